@@ -1,0 +1,37 @@
+PYTHON ?= $(shell command -v python3.11 || command -v python3)
+BIN := .venv/bin
+READY := .venv/.ready
+LIST := --list bees@example.org
+
+.PHONY: demo test lint bench lock
+
+$(READY): pyproject.toml requirements.lock
+	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --requirement requirements.lock
+	$(BIN)/pip install --quiet --no-deps --editable .
+	touch $@
+
+demo: $(READY)
+	@echo "A made-up beekeeping list. The first run compiles kernels, which takes a few seconds."
+	@export DEJASPAM_HOME=$$(mktemp -d) PATH="$(CURDIR)/$(BIN):$$PATH"; \
+	trap 'rm -r "$$DEJASPAM_HOME"' EXIT; set -e; run() { printf '\n$$ %s\n' "$$*"; "$$@"; }; \
+	run dejaspam learn $(LIST) --ham sample/archive.mbox; \
+	run dejaspam learn $(LIST) --spam sample/spam.mbox; \
+	run dejaspam check $(LIST) sample/new; \
+	run dejaspam explain $(LIST) sample/new/stolen-account.eml
+
+test: $(READY)
+	$(BIN)/pytest --numprocesses 2 --dist loadfile $(TESTS)
+
+lint: $(READY)
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: $(READY)
+	$(BIN)/python -m bench $(ONLY)
+
+lock:
+	uv pip compile --quiet --universal --python-version 3.11 --extra dev --no-header --no-annotate \
+		--output-file requirements.lock pyproject.toml

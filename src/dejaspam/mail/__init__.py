@@ -1,0 +1,1 @@
+"""Sources to bytes to an immutable `Post`, with the list's decoration removed."""
