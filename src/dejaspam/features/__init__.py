@@ -1,0 +1,1 @@
+"""From a `Post` to arrays."""
