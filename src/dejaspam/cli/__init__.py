@@ -1,0 +1,1 @@
+"""Arguments and printing. A command imports heavy modules only when it runs."""

@@ -1,0 +1,1 @@
+"""The public `Filter`, its settings and its methods."""

@@ -1,0 +1,68 @@
+"""Fitted models on disk. Any file here can be deleted, and a damaged one is passed over."""
+
+import hashlib
+import os
+import tempfile
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+
+import msgspec
+import numpy as np
+
+import dejaspam
+from dejaspam.filtering.fitting import Basis, Fitted
+from dejaspam.filtering.methods import model_class
+from dejaspam.filtering.settings import Learning
+
+
+class Cache:
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+
+    def load(self, address: str, learning: Learning) -> Fitted | None:
+        try:
+            with self._path(address, learning).open("rb") as file:
+                arrays = dict(np.load(file, allow_pickle=False))  # The zip's checksums are tested.
+            code, basis = msgspec.json.decode(arrays.pop("basis").tobytes(), type=tuple[str, Basis])
+        except Exception:  # Damage shows as a dozen kinds of error, and the cure is always a refit.
+            return None
+        if code != _code() or basis.learning != learning:
+            return None
+        return Fitted(basis, model_class(learning).restore(learning, arrays))
+
+    def save(self, address: str, fitted: Fitted) -> None:
+        """Best effort: scoring goes on without a cache, on a full or read-only disk."""
+        if fitted.model is None:
+            return
+        basis = np.frombuffer(msgspec.json.encode((_code(), fitted.basis)), np.uint8)
+        path = self._path(address, fitted.basis.learning)
+        with suppress(OSError):
+            self._folder.mkdir(mode=0o700, exist_ok=True)
+            with tempfile.NamedTemporaryFile(dir=self._folder, prefix=path.stem) as file:
+                np.savez(file, allow_pickle=False, basis=basis, **fitted.model.arrays())
+                file.flush()
+                path.unlink(missing_ok=True)
+                os.link(file.name, path)
+
+    def clear(self, address: str | None) -> None:
+        """Delete one list's models, or all, since they hold words from what was forgotten."""
+        for path in self._folder.glob(f"{_digest(address)}*" if address else "*"):
+            with suppress(OSError):
+                path.unlink()
+
+    def _path(self, address: str, learning: Learning) -> Path:
+        return self._folder / f"{_digest(address)}-{learning.method}.npz"
+
+
+def _digest(address: str) -> str:
+    return hashlib.sha256(address.encode()).hexdigest()[:24]
+
+
+@cache
+def _code() -> str:
+    """A mark of the code that makes models, so that no other release's model is ever used."""
+    root = Path(dejaspam.__file__).parent
+    packages = "mail", "features", "learners", "filtering"
+    files = sorted(file for package in packages for file in (root / package).rglob("*.py"))
+    return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()
