@@ -66,13 +66,13 @@ def test_neighbours_and_distances_equal_timbls_on_a_real_fold(tmp_path):
     memory = Memory(Overlap(train, weights), labels, 8, "majority")
     for query, answer in zip(test, answers, strict=True):
         theirs = {}
-        for block in answer.split("# k=")[1:]:
+        for block in answer.split("# k=")[1:9]:  # After a tied vote, TiMBL adds a ninth distance.
             distance = float(re.search(r"distance:\s*(\S+)", block)[1])
             for values in re.findall(r"#\t([01 ]+)\{", block):
                 theirs["".join(values.split())] = distance
         found = zip(*memory.neighbours(query), strict=True)
         ours = {"".join(map(str, train[row].astype(int))): distance for row, distance in found}
-        assert ours == pytest.approx(theirs, abs=2e-5, rel=1e-5)
+        assert ours == pytest.approx(theirs, abs=1e-8)
 
 
 @given(st.lists(st.integers(1, 500), min_size=4, max_size=4))

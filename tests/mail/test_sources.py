@@ -28,6 +28,7 @@ EXPECTED = [(p.sender, p.date, p.subject, p.text) for p in map(read_post, MESSAG
 SAVED = {
     "clean": CLEAN,
     "crlf": CLEAN.replace(b"\n", b"\r\n"),
+    "cr": CLEAN.replace(b"\n", b"\r"),
     "bom": b"\xef\xbb\xbf" + CLEAN,
     "utf-16": CLEAN.decode().encode("utf-16"),
     "blank lines first": b"\n \r\n" + CLEAN,

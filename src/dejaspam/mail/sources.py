@@ -105,6 +105,8 @@ def _read_stream(
     name = os.fsencode(name).decode(errors="replace")
     blocks = read_blocks(file, name)
     head = next(blocks, b"")
+    if b"\n" not in head:  # Old Macs end lines with CR alone.
+        head, blocks = head.replace(b"\r", b"\n"), (it.replace(b"\r", b"\n") for it in blocks)
     if not mbox.is_mail(head):
         fault = "it does not start with a header line" if head.strip() else "it is empty"
         raise _NotMailError(f"{'standard input' if name == '-' else name} is not mail: {fault}")
