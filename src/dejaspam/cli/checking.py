@@ -12,17 +12,16 @@ from dejaspam.cli.output import open_filter, plain, print_json, print_table, rea
 
 if TYPE_CHECKING:
     from dejaspam.filtering.results import Explanation, Verdict
-    from dejaspam.filtering.settings import Method
 
 
 @click.command(epilog=options.SOURCES)
 @options.address
 @options.cost
-@options.method
+@options.learning()
 @options.as_json
 @options.sources
 def check(
-    address: str, cost: float, method: Method | None, as_json: bool, sources: tuple[str, ...]
+    address: str, cost: float, as_json: bool, sources: tuple[str, ...], **settings: object
 ) -> None:
     """Score messages, without learning from them.
 
@@ -35,7 +34,7 @@ def check(
     """
     mail = read_with_progress(sources, [])
     with open_filter() as spam_filter:
-        verdicts = spam_filter.check_many(address, mail, cost=cost, method=method)
+        verdicts = spam_filter.check_many(address, mail, cost=cost, **settings)
         if as_json:
             print_json(verdicts)
         else:
@@ -58,10 +57,10 @@ def _print_verdicts(verdicts: Iterable[Verdict]) -> None:
 @click.command(epilog=options.SOURCES)
 @options.address
 @options.cost
-@options.method
+@options.learning()
 @options.as_json
 @click.argument("source")
-def explain(address: str, cost: float, method: Method | None, as_json: bool, source: str) -> None:
+def explain(address: str, cost: float, as_json: bool, source: str, **settings: object) -> None:
     """Show the remembered posts and the words behind a score.
 
     \b
@@ -72,7 +71,7 @@ def explain(address: str, cost: float, method: Method | None, as_json: bool, sou
     mail = read_with_progress([source], [])
     with open_filter() as spam_filter:
         for number, message in enumerate(mail):
-            explanation = spam_filter.explain(address, message, cost=cost, method=method)
+            explanation = spam_filter.explain(address, message, cost=cost, **settings)
             if as_json:
                 fields = msgspec.to_builtins(explanation)
                 print_json([fields.pop("verdict") | fields])

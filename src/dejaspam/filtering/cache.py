@@ -13,30 +13,30 @@ import numpy as np
 import dejaspam
 from dejaspam.filtering.fitting import Basis, Fitted
 from dejaspam.filtering.methods import model_class
-from dejaspam.filtering.settings import Learning
+from dejaspam.filtering.settings import Recipe
 
 
 class Cache:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
 
-    def load(self, address: str, learning: Learning) -> Fitted | None:
+    def load(self, address: str, recipe: Recipe) -> Fitted | None:
         try:
-            with self._path(address, learning).open("rb") as file:
+            with self._path(address, recipe).open("rb") as file:
                 arrays = dict(np.load(file, allow_pickle=False))  # The zip's checksums are tested.
             code, basis = msgspec.json.decode(arrays.pop("basis").tobytes(), type=tuple[str, Basis])
         except Exception:  # Damage shows as a dozen kinds of error, and the cure is always a refit.
             return None
-        if code != _code() or basis.learning != learning:
+        if code != _code() or basis.recipe != recipe:
             return None
-        return Fitted(basis, model_class(learning).restore(learning, arrays))
+        return Fitted(basis, model_class(recipe)(recipe, arrays))
 
     def save(self, address: str, fitted: Fitted) -> None:
         """Best effort: scoring goes on without a cache, on a full or read-only disk."""
         if fitted.model is None:
             return
         basis = np.frombuffer(msgspec.json.encode((_code(), fitted.basis)), np.uint8)
-        path = self._path(address, fitted.basis.learning)
+        path = self._path(address, fitted.basis.recipe)
         with suppress(OSError):
             self._folder.mkdir(mode=0o700, exist_ok=True)
             with tempfile.NamedTemporaryFile(dir=self._folder, prefix=path.stem) as file:
@@ -51,8 +51,8 @@ class Cache:
             with suppress(OSError):
                 path.unlink()
 
-    def _path(self, address: str, learning: Learning) -> Path:
-        return self._folder / f"{_digest(address)}-{learning.method}.npz"
+    def _path(self, address: str, recipe: Recipe) -> Path:
+        return self._folder / f"{_digest(address)}-{recipe.learning.method}.npz"
 
 
 def _digest(address: str) -> str:

@@ -4,7 +4,7 @@ import os
 import secrets
 import time
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from itertools import chain, islice
 from pathlib import Path
@@ -17,7 +17,7 @@ from dejaspam.filtering.cache import Cache
 from dejaspam.filtering.fitting import Fitted, Progress
 from dejaspam.filtering.models import Models
 from dejaspam.filtering.results import Explanation, Learnt, ListStatus, Neighbour, Verdict
-from dejaspam.filtering.settings import Method, Settings, read_settings
+from dejaspam.filtering.settings import Recipe, Settings, read_settings
 from dejaspam.home import default_home
 from dejaspam.mail.identity import identity
 from dejaspam.mail.post import Label, Post, read_post, read_posts, sender_address
@@ -131,21 +131,20 @@ class Filter:
         with self._forgetting(address) as change:
             return change.forget(list_id, examples.c.sender == sender_address(sender))
 
-    def check(
-        self, address: str, mail: Mail, *, cost: float = 1, method: Method | None = None
-    ) -> Verdict:
-        return next(self.check_many(address, [mail], cost=cost, method=method))
+    def check(self, address: str, mail: Mail, *, cost: float = 1, **settings: object) -> Verdict:
+        """Score one message. `settings`, such as `method`, stand in for the list's own."""
+        return next(self.check_many(address, [mail], cost=cost, **settings))
 
     def check_many(
-        self, address: str, mail: Iterable[Mail], *, cost: float = 1, method: Method | None = None
+        self, address: str, mail: Iterable[Mail], *, cost: float = 1, **settings: object
     ) -> Iterator[Verdict]:
         """Verdicts in order, as a stream. It is much quicker than a `check` for each."""
-        fitted, above = self.model(address, method), policy.threshold(cost)
+        fitted = self.model(address, cost, settings)
 
         def verdicts(batch: list[Message]) -> list[Verdict]:
             posts = [read_post(message.raw) for message in batch]
             return [
-                _verdict(message.source, post, score, above, fitted)
+                _verdict(message.source, post, score, cost, fitted)
                 for message, post, score in zip(batch, posts, fitted.scores(posts), strict=True)
             ]
 
@@ -153,16 +152,16 @@ class Filter:
         return chain.from_iterable(map(verdicts, batches))
 
     def explain(
-        self, address: str, mail: Mail, *, cost: float = 1, method: Method | None = None
+        self, address: str, mail: Mail, *, cost: float = 1, **settings: object
     ) -> Explanation:
         """The verdict, the nearest remembered posts and the words that mattered most."""
-        fitted, (message,) = self.model(address, method), _messages(mail)
+        fitted, (message,) = self.model(address, cost, settings), _messages(mail)
         post = read_post(message.raw)
         score, reasons = fitted.scores([post])[0], fitted.reasons(post)
         distances = dict(islice(reasons.neighbours, _NEIGHBOURS))
         nearest = self.examples.fetch(list(distances), fitted.basis.view.own)
         return Explanation(
-            _verdict(message.source, post, score, policy.threshold(cost), fitted),
+            _verdict(message.source, post, score, cost, fitted),
             tuple(_neighbour(example, distances[example.id]) for example in nearest),
             tuple(sorted(reasons.words, key=lambda word: -abs(word.weight))[:_WORDS]),
             tuple(reasons.steps),
@@ -187,13 +186,13 @@ class Filter:
         """Add what `export` gave, and count what was `new`, `known` and `moved`."""
         return transfer.import_lines(self.database, lines, name)
 
-    def model(self, address: str, method: Method | None = None) -> Fitted:
+    def model(self, address: str, cost: float, settings: Mapping[str, object]) -> Fitted:
         address = _address(address)
         learning = self.settings.of(address).learning
         if (view := self.examples.view(address, self.settings.sharers)) is None:
             raise self._unknown(address)
-        learning = learning.changed({"method": method}) if method else learning
-        return self.models.current(address, view, learning)
+        recipe = Recipe.at(learning.changed(settings) if settings else learning, cost)
+        return self.models.current(address, view, recipe)
 
     def list_id(self, address: str) -> int:
         if (found := self.examples.lists().get(_address(address))) is None:
@@ -246,10 +245,10 @@ def _posts(mail: Mail | Iterable[Mail], split_digests: bool) -> Iterator[Post]:
         yield from read_posts(message.raw) if split_digests else [read_post(message.raw)]
 
 
-def _verdict(source: str, post: Post, score: float, above: float, fitted: Fitted) -> Verdict:
+def _verdict(source: str, post: Post, score: float, cost: float, fitted: Fitted) -> Verdict:
     score = 0.0 if post.problem else score
     action, reason = policy.decide(score, post, fitted.basis)
-    label: Label = "spam" if score > above else "ham"
+    label: Label = "spam" if score > fitted.basis.recipe.threshold(cost) else "ham"
     return Verdict(source, post.message_id, post.subject, score, label, action, reason)
 
 

@@ -8,8 +8,8 @@ import msgspec
 
 from dejaspam.batching import batched
 from dejaspam.filtering.methods import Model, Reasons, model_class
-from dejaspam.filtering.settings import Learning
-from dejaspam.mail.decoration import SAMPLE, Decoration
+from dejaspam.filtering.settings import Recipe, rounded
+from dejaspam.mail.decoration import Decoration, sample
 from dejaspam.mail.post import Post
 from dejaspam.store.examples import Entry, Example, Examples, View
 
@@ -23,7 +23,7 @@ Progress = Callable[[int, int], object]  # Called with the examples done, and th
 class Basis(msgspec.Struct):
     """What a model was made from."""
 
-    learning: Learning
+    recipe: Recipe
     view: View
     decoration: Decoration
     size: int  # The view's examples, shared ones included.
@@ -51,7 +51,7 @@ class Fitted:
             return [0.0] * len(posts)
         plain = [self.basis.decoration.strip(post) for post in posts]
         with self._lock:
-            return [round(score, 9) + 0.0 for score in self.model.scores(plain).tolist()]
+            return list(map(rounded, self.model.scores(plain).tolist()))
 
     def reasons(self, post: Post) -> Reasons:
         if self.model is None or post.problem:
@@ -78,17 +78,17 @@ class Fitted:
         basis.view = basis.view._replace(revision=view.revision)
 
 
-def fit(store: Examples, view: View, learning: Learning, progress: Progress | None) -> Fitted:
+def fit(store: Examples, view: View, recipe: Recipe, progress: Progress | None) -> Fitted:
     everything = store.entries(view)
     # Where a post is both the list's own and shared, the list's own label wins.
     entries = {it.key: it for it in sorted(everything, key=lambda it: it.list_id == view.own)}
     ordered = sorted(entries.values(), key=lambda entry: (entry.date or 0, entry.key))
     ham = [entry.id for entry in ordered if entry.label == "ham"]
     spam = [entry.id for entry in ordered if entry.label == "spam"]
-    archive = store.fetch(ham[:: len(ham) // SAMPLE + 1], view.own)
+    archive = store.fetch(sample(ham), view.own)
     decoration = Decoration.of([example.post for example in archive])
     own_spam = sum(entry.list_id == view.own for entry in ordered) - len(ham)
-    basis = Basis(learning, view, decoration, len(everything), len(everything), len(ham), own_spam)
+    basis = Basis(recipe, view, decoration, len(everything), len(everything), len(ham), own_spam)
     if basis.ham + basis.spam < FEWEST_EXAMPLES:
         return Fitted(basis, None)
 
@@ -98,7 +98,7 @@ def fit(store: Examples, view: View, learning: Learning, progress: Progress | No
             if progress:
                 progress(number * _BATCH + len(ids), len(ordered))
 
-    return Fitted(basis, model_class(learning).fit(learning, batches(), len(ordered)))
+    return Fitted(basis, model_class(recipe).fit(recipe, batches(), len(ordered)))
 
 
 def interleave(ham: Sequence[int], spam: Sequence[int]) -> list[int]:

@@ -4,7 +4,7 @@ from threading import RLock
 
 from dejaspam.filtering.cache import Cache
 from dejaspam.filtering.fitting import Fitted, Progress, fit
-from dejaspam.filtering.settings import Learning
+from dejaspam.filtering.settings import Recipe
 from dejaspam.store.examples import Examples, View
 
 
@@ -13,21 +13,21 @@ class Models:
         self._store = store
         self._cache = cache
         self._progress = progress
-        self._loaded: dict[tuple[str, Learning], Fitted] = {}
+        self._loaded: dict[tuple[str, Recipe], Fitted] = {}
         self._lock = RLock()
 
-    def current(self, address: str, view: View, learning: Learning) -> Fitted:
+    def current(self, address: str, view: View, recipe: Recipe) -> Fitted:
         with self._lock:
-            fitted = self._loaded.get((address, learning)) or self._load(address, view, learning)
+            fitted = self._loaded.get((address, recipe)) or self._load(address, view, recipe)
             if fitted is None or not self._catch_up(fitted, view):
-                fitted = fit(self._store, view, learning, self._progress)
+                fitted = fit(self._store, view, recipe, self._progress)
                 if self._cache:
                     self._cache.save(address, fitted)
-            self._loaded[address, learning] = fitted
+            self._loaded[address, recipe] = fitted
             return fitted
 
-    def _load(self, address: str, view: View, learning: Learning) -> Fitted | None:
-        fitted = self._cache.load(address, learning) if self._cache else None
+    def _load(self, address: str, view: View, recipe: Recipe) -> Fitted | None:
+        fitted = self._cache.load(address, recipe) if self._cache else None
         if fitted is None or not fitted.basis.follows(view):
             return None
         # A store that was restored from a backup lacks lessons that the cache has.

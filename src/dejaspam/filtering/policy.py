@@ -1,18 +1,8 @@
 """From a score to an action."""
 
-import math
-
-from dejaspam.errors import SettingsError
 from dejaspam.filtering.fitting import FEWEST_EXAMPLES, Basis
 from dejaspam.filtering.results import Action
 from dejaspam.mail.post import Post
-
-
-def threshold(cost: float) -> float:
-    """A post is spam at cost λ exactly when its score is above ln λ."""
-    if not 0 < cost < math.inf:
-        raise SettingsError(f"a cost must be a number above 0, not {cost}")
-    return round(math.log(cost), 9)  # As scores are, so that odds of exactly λ are not spam.
 
 
 def readiness(ham: int, spam: int) -> str:
@@ -28,4 +18,4 @@ def decide(score: float, post: Post, basis: Basis) -> tuple[Action, str]:
     """The action, and the reason when the score alone does not give it."""
     if post.problem:
         return "hold", f"not scored, because {post.problem}"
-    return "hold" if score > threshold(1) else "pass", readiness(basis.ham, basis.spam)
+    return "hold" if score > 0 else "pass", readiness(basis.ham, basis.spam)

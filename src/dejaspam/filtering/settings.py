@@ -1,17 +1,18 @@
 """`config.toml`: the site's settings, and each list's over the site's defaults."""
 
+import math
 import tomllib
 from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
-from typing import Annotated, Any, Literal, TypeVar, get_args
+from typing import Annotated, Any, Literal, NamedTuple, TypeVar, get_args
 
 import msgspec
 from msgspec import Meta, Struct
 
 from dejaspam.errors import SettingsError
 
-Method = Literal["memory"]
+Method = Literal["memory", "bayes", "tree", "rules"]
 METHODS: tuple[Method, ...] = get_args(Method)
 _Table = TypeVar("_Table", bound=Struct)
 
@@ -23,13 +24,41 @@ class Learning(Struct, frozen=True, forbid_unknown_fields=True):
     k: Annotated[int, Meta(ge=1, le=1000)] = 8
     attributes: Annotated[int, Meta(ge=1, le=8000)] = 600
     weighting: Literal["equal", "ig", "gain-ratio", "chi-squared", "shared-variance"] = "ig"
-    votes: Annotated[str, Meta(pattern=r"^(majority|linear|1/d(\^[1-9]\d?)?)$")] = "1/d^3"
+    votes: Annotated[str, Meta(pattern=r"^(majority|linear|dudani|1/d(\^[1-9]\d?)?)$")] = "1/d^3"
     language: str = "en"
+    values: Literal["binary", "tf", "tfidf"] = "binary"
+    phrases: bool = False
+    traits: bool = False
+    features: Literal["words", "heuristics", "both"] = "words"
+    heuristics: Literal["spambase", "extended"] = "spambase"
+    bias: Literal["threshold", "weight", "downsample"] = "threshold"
 
     def changed(self, changes: Mapping[str, object]) -> "Learning":
         """A checked copy. A change of `None` is no change."""
         given = {key: value for key, value in changes.items() if value is not None}
         return _convert(msgspec.structs.asdict(self) | given, Learning, "")
+
+
+class Recipe(NamedTuple):
+    """All that a model is made from, apart from its examples."""
+
+    learning: Learning
+    cost: float = 1  # The λ that training is biased by.
+
+    @classmethod
+    def at(cls, learning: Learning, cost: float) -> "Recipe":
+        if not 0 < cost < math.inf:
+            raise SettingsError(f"a cost must be a number above 0, not {cost}")
+        return cls(learning, 1 if learning.bias == "threshold" else cost)
+
+    def threshold(self, cost: float) -> float:
+        """Spam at cost λ is a score above ln λ, or above 0 if training took the cost in already."""
+        return rounded(math.log(cost)) if self.learning.bias == "threshold" else 0.0
+
+
+def rounded(score: float) -> float:
+    """Scores and thresholds are rounded alike, so that odds of exactly λ are not spam."""
+    return round(score, 9) + 0.0
 
 
 class ListSettings(Learning, frozen=True):

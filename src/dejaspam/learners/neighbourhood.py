@@ -20,9 +20,20 @@ class Neighbourhood(NamedTuple):
     def nearest(self, k: int) -> "Neighbourhood":
         return Neighbourhood(self.distances[:, :k], self.counts[:, :k], self.farthest)
 
-    def scores(self, votes: str) -> Array:
-        """Log-odds from `majority`, `linear` (d_max − d) or `1/d^N` votes."""
-        return log_odds((self._weights(votes)[:, :, None] * self.counts).sum(axis=1))
+    def nearest_posts(self, k: int) -> "Neighbourhood":
+        """Just the k nearest posts and any that tie with them, which is the second paper's k."""
+        sizes = self.counts.sum(axis=2, keepdims=True)
+        return self._replace(counts=self.counts * (sizes.cumsum(axis=1) - sizes < k))
+
+    def reach(self) -> Array:
+        """The distance of each query's farthest neighbour."""
+        reach: Array = (self.distances * self.counts.any(axis=2)).max(axis=1, keepdims=True)
+        return reach
+
+    def scores(self, votes: str, ham_weight: float = 1) -> Array:
+        """Log-odds from `majority`, `linear` (d_max − d), `1/d^N` or `dudani` votes."""
+        totals = (self._weights(votes)[:, :, None] * self.counts).sum(axis=1)
+        return log_odds(totals * [ham_weight, 1])
 
     def _weights(self, votes: str) -> Array:
         if votes == "majority":
@@ -31,6 +42,9 @@ class Neighbourhood(NamedTuple):
         with np.errstate(divide="ignore", invalid="ignore"):
             if votes == "linear":
                 weights = (self.farthest - distances).clip(min=0)
+            elif votes == "dudani":  # From 1 at the nearest to 0 at the farthest (Dudani, 1976).
+                span = self.reach() - first
+                weights = np.where(span > 0, 1 - (distances - first) / span, 1).clip(min=0)
             else:  # Relative to the nearest, which keeps the ratio and cannot overflow.
                 weights = (first / distances) ** int(votes.partition("^")[2] or 1)
         # Where there are identical neighbours, they alone vote.

@@ -7,10 +7,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import takewhile
 from os.path import commonprefix
+from typing import TypeVar
 
 from dejaspam.mail.post import Post
 
-SAMPLE = 600  # Posts enough to find a footer that one in twenty-five has.
+_Item = TypeVar("_Item")
+_SAMPLE = 600  # Posts enough to find a footer that one in twenty-five has.
 
 _REPLY = r"(?i:re|aw|sv|fwd?):\s*"
 _PREFIX = re.compile(rf"(?:{_REPLY})*+([\[({{][^\])}}]{{1,60}}[\])}}]|\S{{2,30}} ?[:|])")
@@ -59,6 +61,11 @@ class Decoration:
     @cached_property
     def _footer(self) -> list[tuple[str, re.Pattern[str]]]:
         return [(line, re.compile(re.escape(line) + r"\S{0,200}")) for line in self.footer]
+
+
+def sample(archive: Sequence[_Item]) -> Sequence[_Item]:
+    """Enough of an archive to show its decoration, from all its years."""
+    return archive[:: len(archive) // _SAMPLE + 1]
 
 
 def _unarchived(text: str) -> str:

@@ -1,10 +1,11 @@
 """Reading the examples."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 import sqlalchemy as sa
 
+from dejaspam.batching import batched
 from dejaspam.mail.post import Label, Post
 from dejaspam.store.database import Database
 from dejaspam.store.lessons import POST_FIELDS, SITE
@@ -92,6 +93,14 @@ class Examples:
                 for id, label, list_id, *post in connection.execute(_EXAMPLES, {"ids": ids}).all()
             }
         return [found[id] for id in ids if id in found]
+
+    def own(self, list_id: int) -> Iterator[Example]:
+        """All of one list's examples, by date."""
+        query = sa.select(examples.c.id).filter_by(list_id=list_id)
+        with self._database.transaction() as connection:
+            ids = connection.scalars(query.order_by(examples.c.date, examples.c.key)).all()
+        for batch in batched(ids, 500):
+            yield from self.fetch(batch, list_id)
 
     def has_key(self, list_id: int, key: bytes) -> bool:
         query = sa.select(examples.c.id).filter_by(list_id=list_id, key=key)

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple, Protocol, Self
 
 from dejaspam.filtering.results import Word
-from dejaspam.filtering.settings import Learning
+from dejaspam.filtering.settings import Recipe
 from dejaspam.kernels import Array
 from dejaspam.mail.post import Post
 from dejaspam.store.examples import Example
@@ -19,14 +19,13 @@ class Reasons(NamedTuple):
 class Model(Protocol):
     """Posts reach a model with the list's decoration already removed."""
 
-    @classmethod
-    def fit(cls, learning: Learning, batches: Iterable[Sequence[Example]], size: int) -> Self: ...
+    def __init__(self, recipe: Recipe, arrays: Mapping[str, Array]) -> None: ...
 
     @classmethod
-    def restore(cls, learning: Learning, arrays: Mapping[str, Array]) -> Self: ...
+    def fit(cls, recipe: Recipe, batches: Iterable[Sequence[Example]], size: int) -> Self: ...
 
     def arrays(self) -> dict[str, Array]:
-        """All that `restore` needs."""
+        """All that it takes to make this model again."""
 
     def add(self, example: Example) -> None: ...
 
@@ -35,7 +34,7 @@ class Model(Protocol):
     def reasons(self, post: Post) -> Reasons: ...
 
 
-def model_class(learning: Learning) -> type[Model]:
+def model_class(recipe: Recipe) -> type[Model]:
     from dejaspam.filtering.methods.papers import PaperModel
 
     return PaperModel

@@ -1,0 +1,1 @@
+"""Measuring the filter: folds, costs, replay and the papers' experiments."""
