@@ -5,7 +5,7 @@ import importlib
 import tempfile
 from pathlib import Path
 
-USUAL = ["search", "bulk"]
+USUAL = ["search", "trees", "bulk"]
 
 parser = argparse.ArgumentParser(prog="python -m bench", description=__doc__)
 parser.add_argument("names", nargs="*", default=USUAL, help=f"by default: {' '.join(USUAL)}")
