@@ -2,13 +2,20 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any, TypeVar, cast
+from typing import Any, NamedTuple, TypeVar, cast
 
 import numba
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
 _Function = TypeVar("_Function", bound=Callable[..., Any])
+
+
+class Sets(NamedTuple):
+    """A run of hashes for each post: post `i` has `hashes[edges[i] : edges[i + 1]]`."""
+
+    hashes: Array
+    edges: Array
 
 
 def kernel(function: _Function) -> _Function:

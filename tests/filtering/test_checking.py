@@ -36,9 +36,10 @@ def test_an_unknown_list_names_the_known(taught):
         taught.check("wasps@example.org", HAM)
 
 
-def test_an_explanation_has_neighbours_and_words(taught):
-    explanation = taught.explain(LIST, SPAM)
-    assert explanation.verdict == taught.check(LIST, SPAM)
+@pytest.mark.parametrize("method", ["stack", "memory"])
+def test_an_explanation_has_neighbours_and_words(taught, method):
+    explanation = taught.explain(LIST, SPAM, method=method)
+    assert explanation.verdict == taught.check(LIST, SPAM, method=method)
     distances = [near.distance for near in explanation.neighbours]
     assert distances == sorted(distances)
     assert explanation.neighbours[0].label == "spam"

@@ -23,7 +23,7 @@ SOURCES = """A SOURCE is a message file, an mbox (plain, gzip, bzip2 or xz), a M
 any of those, a public-inbox git repository, or - for standard input."""
 
 _LEARNING: dict[str, tuple[type, str]] = {
-    "method": (str, "memory, bayes, tree or rules."),
+    "method": (str, "stack, memory, bayes, tree or rules."),
     "k": (int, "How many nearest distances vote."),
     "attributes": (int, "How many of the best terms are kept."),
     "weighting": (str, "equal, ig, gain-ratio, chi-squared or shared-variance."),

@@ -5,13 +5,19 @@ import sys
 
 import click
 
-from dejaspam.cli import checking, storage, studying, teaching
+from dejaspam.cli import checking, replaying, storage, studying, teaching
 from dejaspam.cli.output import warn
 from dejaspam.errors import DejaspamError
 
 
 @click.group(
-    commands=[*teaching.COMMANDS, *checking.COMMANDS, *storage.COMMANDS, *studying.COMMANDS],
+    commands=[
+        *teaching.COMMANDS,
+        *checking.COMMANDS,
+        *storage.COMMANDS,
+        *studying.COMMANDS,
+        *replaying.COMMANDS,
+    ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(package_name="dejaspam")

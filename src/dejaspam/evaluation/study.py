@@ -8,9 +8,11 @@ from functools import cached_property
 import numpy as np
 from msgspec.structs import replace
 
+from dejaspam.errors import SettingsError
 from dejaspam.evaluation.corpora import SPAMBASE_WORDS, Corpus
 from dejaspam.evaluation.folds import Fold
 from dejaspam.evaluation.measures import Measures, measure, misordered
+from dejaspam.filtering.filter import Filter
 from dejaspam.filtering.fitting import Progress
 from dejaspam.filtering.methods.attributes import Table, tabulate
 from dejaspam.filtering.methods.learners import fit_learner, training_rows
@@ -74,7 +76,9 @@ class Study:
             if self._progress:
                 self._progress(done, len(tasks))
         labels = [self.corpus.labels[fold.test] for fold in self.folds]
-        return [Run(it.learning, cost, labels, self._scores[it]) for it, cost in wanted]
+        return [
+            Run(it.learning, cost, labels, self._scores[it]) for it, cost in dict.fromkeys(wanted)
+        ]
 
     def on(self, folds: Sequence[Fold]) -> "Study":
         """The same corpus divided another way, without reading its posts again."""
@@ -115,8 +119,20 @@ class Study:
         train, test = (table.values(it, best, learning) for it in (rows, fold.test))
         return train, labels, test, len(best)
 
+    def _through_filter(self, fold: Fold) -> Array:
+        posts, labels = self.corpus.posts, self.corpus.labels
+        if not posts:
+            raise SettingsError("the method `stack` reads mail, and Spambase holds only numbers")
+        with Filter(":memory:") as live:
+            live.learn_posts("fold", "ham", (posts[it] for it in fold.train if not labels[it]))
+            live.learn_posts("fold", "spam", (posts[it] for it in fold.train if labels[it]))
+            return np.array(live.model("fold", 1, {}).scores([posts[it] for it in fold.test]))
+
     def _score(self, family: list[Recipe], fold: Fold) -> Iterator[tuple[Recipe, Array]]:
         """Recipes that differ only in k, votes and the number of attributes."""
+        if family[0].learning.method == "stack":
+            yield family[0], self._through_filter(fold)
+            return
         by_count = sorted(_grouped(family, lambda it: it.learning.attributes), key=_attributes)
         k = max(recipe.learning.k for recipe in family)
         widest = by_count[-1][0]._replace(learning=replace(by_count[-1][0].learning, k=k))

@@ -36,7 +36,7 @@ def stable(runs: Sequence[Run]) -> tuple[Run, float]:
             place = values.index(getattr(run.learning, name))
             steps = values[max(place - 1, 0) : place + 2]
             around += [replace(run.learning, **{name: value}) for value in steps]
-        return min(tcr[learning] for learning in around)
+        return min(tcr[learning] for learning in around if learning in tcr)
 
     best = max(runs, key=lambda run: (worst(run), run.measures.tcr))
     return best, worst(best)

@@ -151,6 +151,10 @@ class Filter:
         batches = batched(_messages(mail), _BATCH_BYTES, lambda message: len(message.raw) + 2000)
         return chain.from_iterable(map(verdicts, batches))
 
+    def check_post(self, address: str, post: Post, source: str = "") -> Verdict:
+        fitted = self.model(address, 1, {})
+        return _verdict(source, post, fitted.scores([post])[0], 1, fitted)
+
     def explain(
         self, address: str, mail: Mail, *, cost: float = 1, **settings: object
     ) -> Explanation:
@@ -193,6 +197,10 @@ class Filter:
             raise self._unknown(address)
         recipe = Recipe.at(learning.changed(settings) if settings else learning, cost)
         return self.models.current(address, view, recipe)
+
+    def make_list(self, address: str) -> None:
+        with self.database.transaction() as connection:
+            Change(connection).list_id(_address(address))
 
     def list_id(self, address: str) -> int:
         if (found := self.examples.lists().get(_address(address))) is None:
@@ -249,7 +257,8 @@ def _verdict(source: str, post: Post, score: float, cost: float, fitted: Fitted)
     score = 0.0 if post.problem else score
     action, reason = policy.decide(score, post, fitted.basis)
     label: Label = "spam" if score > fitted.basis.recipe.threshold(cost) else "ham"
-    return Verdict(source, post.message_id, post.subject, score, label, action, reason)
+    calibrated = policy.is_calibrated(post, fitted.basis)
+    return Verdict(source, post.message_id, post.subject, score, label, action, reason, calibrated)
 
 
 def _neighbour(example: Example, distance: float) -> Neighbour:

@@ -11,7 +11,12 @@ def readiness(ham: int, spam: int) -> str:
         return f"the list has {ham + spam} of the {FEWEST_EXAMPLES} examples it needs, so all pass"
     if not ham:
         return "the list has no accepted posts to compare with: teach it its archive"
-    return "" if spam else "the list has been taught no spam yet"
+    return "" if spam else "the list has been taught no spam yet, so it holds only what is odd"
+
+
+def is_calibrated(post: Post, basis: Basis) -> bool:
+    enough = basis.ham >= FEWEST_EXAMPLES and basis.spam > 0
+    return enough and basis.recipe.learning.method == "stack" and basis.decoration.leaves_text(post)
 
 
 def decide(score: float, post: Post, basis: Basis) -> tuple[Action, str]:

@@ -6,7 +6,7 @@ from typing import Literal
 
 from dejaspam.mail.post import Label
 
-Action = Literal["pass", "hold"]
+Action = Literal["pass", "tag", "hold", "return", "discard"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,6 +18,7 @@ class Verdict:
     verdict: Label  # At the cost that was asked for.
     action: Action  # By the list's policy.
     reason: str = ""  # Why the score did not decide the action, when it did not.
+    calibrated: bool = False  # Whether the score is sound enough to go past `hold`.
 
 
 @dataclass(frozen=True, slots=True)

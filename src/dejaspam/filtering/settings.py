@@ -5,14 +5,14 @@ import tomllib
 from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
-from typing import Annotated, Any, Literal, NamedTuple, TypeVar, get_args
+from typing import Annotated, Any, Literal, NamedTuple, Self, TypeVar, get_args
 
 import msgspec
 from msgspec import Meta, Struct
 
 from dejaspam.errors import SettingsError
 
-Method = Literal["memory", "bayes", "tree", "rules"]
+Method = Literal["stack", "memory", "bayes", "tree", "rules"]
 METHODS: tuple[Method, ...] = get_args(Method)
 _Table = TypeVar("_Table", bound=Struct)
 
@@ -20,7 +20,7 @@ _Table = TypeVar("_Table", bound=Struct)
 class Learning(Struct, frozen=True, forbid_unknown_fields=True):
     """What a model depends on besides its examples. The numbers are the first paper's best."""
 
-    method: Method = "memory"
+    method: Method = "stack"
     k: Annotated[int, Meta(ge=1, le=1000)] = 8
     attributes: Annotated[int, Meta(ge=1, le=8000)] = 600
     weighting: Literal["equal", "ig", "gain-ratio", "chi-squared", "shared-variance"] = "ig"
@@ -33,10 +33,10 @@ class Learning(Struct, frozen=True, forbid_unknown_fields=True):
     heuristics: Literal["spambase", "extended"] = "spambase"
     bias: Literal["threshold", "weight", "downsample"] = "threshold"
 
-    def changed(self, changes: Mapping[str, object]) -> "Learning":
+    def changed(self, changes: Mapping[str, object]) -> Self:
         """A checked copy. A change of `None` is no change."""
         given = {key: value for key, value in changes.items() if value is not None}
-        return _convert(msgspec.structs.asdict(self) | given, Learning, "")
+        return _convert(msgspec.structs.asdict(self) | given, type(self), "")
 
 
 class Recipe(NamedTuple):
@@ -49,6 +49,8 @@ class Recipe(NamedTuple):
     def at(cls, learning: Learning, cost: float) -> "Recipe":
         if not 0 < cost < math.inf:
             raise SettingsError(f"a cost must be a number above 0, not {cost}")
+        if learning.method == "stack":  # It has no settings, and takes cost by threshold alone.
+            return cls(Learning())
         return cls(learning, 1 if learning.bias == "threshold" else cost)
 
     def threshold(self, cost: float) -> float:

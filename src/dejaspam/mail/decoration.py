@@ -22,6 +22,7 @@ _SCRUBBED = re.compile(
     r"-{14} next part -{14}(?:\n.{0,200}was scrubbed.*(?:\n(?:Name|Type|Size|Desc|U[Rr][Ll]"
     r"|From|Subject|Date) ?:.*)*)?"
 )
+_LETTER = re.compile(r"[^\W_]")
 _FOOTER_LINES = 14
 _SHORTEST_LINE = 8
 _STEM = 16
@@ -53,6 +54,11 @@ class Decoration:
             post.sender, post.name, post.date, subject, post.message_id, post.parent, text,
             post.attachments, problem=post.problem,
         )  # fmt: skip
+
+    def leaves_text(self, post: Post) -> bool:
+        """Whether the post has any words of its own."""
+        long = len(post.text) > 2000 + sum(map(len, self.footer))
+        return bool(_LETTER.search(post.text if long else self.strip(post).text))
 
     @cached_property
     def _prefixes(self) -> re.Pattern[str]:

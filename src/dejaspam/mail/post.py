@@ -17,6 +17,7 @@ Label = Literal["ham", "spam"]
 _ADDRESS = re.compile(r"""(?<![^\s<>()",;:])([^\s<>()",;:@]+)(?:@| at )([\w.-]+)""")
 _BRACKETED = re.compile(r"<[^<>]+>")
 _HEADERS_END = re.compile(rb"\n\r?\n")
+_RECEIVED = re.compile(rb"(?im)^received:.*(?:\n[ \t].*)*")
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 
@@ -36,6 +37,13 @@ class Post:
     @property
     def when(self) -> datetime | None:
         return None if self.date is None else _EPOCH + timedelta(seconds=self.date)
+
+    @property
+    def arrived(self) -> int | None:
+        """When the last relay took it, since spam forges its date. Failing that, its date."""
+        received = _RECEIVED.search(self.headers)
+        stamp = received[0].rpartition(b";")[2].decode("latin-1") if received else ""
+        return _seconds(" ".join(stamp.split())) or self.date
 
     @property
     def readable(self) -> bool:
@@ -105,7 +113,7 @@ def _mailbox(field: str) -> tuple[str, str]:
     found = _ADDRESS.search(field, field.rfind("<") + 1) or _ADDRESS.search(field)
     if not found:
         return "", field
-    name = field[: found.start()] + field[found.end() :]
+    name = field.replace(found[0], "")  # Pipermail gives the address again where there is no name.
     return f"{found[1]}@{found[2]}".lower(), name.strip(" <>()\"'")
 
 

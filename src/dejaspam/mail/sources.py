@@ -44,8 +44,11 @@ def read_sources(*sources: Source, skipped: Skipped | None = None) -> Iterator[M
 
 
 def read_message(path: Path) -> Message:
-    """A file that is known to hold one message, whatever its body has."""
-    return next(_read_file(path, single=True))
+    """A file that is known to hold one message. If that is not mail at all, it reads as empty."""
+    try:
+        return next(_read_file(path, single=True))
+    except _NotMailError:
+        return Message(os.fsencode(path).decode(errors="replace"), b"")
 
 
 def _read_source(source: Source, skipped: Skipped | None) -> Iterator[Message]:

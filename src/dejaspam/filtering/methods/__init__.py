@@ -35,6 +35,11 @@ class Model(Protocol):
 
 
 def model_class(recipe: Recipe) -> type[Model]:
+    """Imported on demand, since the papers' methods load SciPy and a lemmatizer."""
+    if recipe.learning.method == "stack":
+        from dejaspam.filtering.methods.stack import StackModel
+
+        return StackModel
     from dejaspam.filtering.methods.papers import PaperModel
 
     return PaperModel
