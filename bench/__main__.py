@@ -6,9 +6,12 @@ import tempfile
 from pathlib import Path
 
 USUAL = ["search", "trees", "bulk"]
+LONG = ["accuracy", "ablation"]
 
 parser = argparse.ArgumentParser(prog="python -m bench", description=__doc__)
-parser.add_argument("names", nargs="*", default=USUAL, help=f"by default: {' '.join(USUAL)}")
+parser.add_argument(
+    "names", nargs="*", default=USUAL, help=f"{', '.join(USUAL)} (the default); {', '.join(LONG)}"
+)
 for name in parser.parse_args().names:
     with tempfile.TemporaryDirectory() as scratch:
         importlib.import_module(f"bench.{name}").main(Path(scratch))

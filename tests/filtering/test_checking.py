@@ -102,3 +102,10 @@ def tcr(results, cost):
 
 def test_memory_reaches_a_tcr_of_six_on_lingspam():
     assert tcr(list(ten_folds("memory")), 1) >= 6
+
+
+def test_the_stack_reaches_its_tcr_on_lingspam():
+    results = list(ten_folds("stack"))
+    assert tcr(results, 1) >= 50
+    assert tcr(results, 9) >= 15
+    assert tcr(results, 999) >= 5

@@ -1,5 +1,6 @@
 """Posts as sets of hashed features, a batch at a time."""
 
+import string
 from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
@@ -17,11 +18,12 @@ _GRAM_CHARACTERS = 2500
 _HEAD, _TAIL = 6000, 2000  # The characters of text that give terms. Padding can come first or last.
 _SEEN = 1 << 13
 _LEXICON = 1 << 16
+_SHAPE = str.maketrans(string.digits + string.ascii_letters, "0" * 10 + "a" * 26 + "b" * 26)
 _MIX = np.uint64(0x9E3779B97F4A7C15)
 
 
 class Hashed(NamedTuple):
-    grams: Sets  # Character 5-grams of the subject and the start of the text.
+    grams: Sets  # Character 4-grams of the subject and the start of the text.
     heading: Sets  # Character 4-grams of the sender and the subject.
     terms: Sets  # Words, pairs of words and punctuation, in order of first use.
     words: Sets  # A word is here as often as it is used.
@@ -37,7 +39,11 @@ def hash_posts(posts: Sequence[Post]) -> Hashed:
         text = post.text
         if len(text) > _HEAD + _TAIL:
             text = f"{text[:_HEAD]} {text[-_TAIL:]}"
-        author = f"{post.message_id[-25:]} {post.name[:80]} <{post.sender[:80]}> "
+        # The shape of a Message-ID tells which program wrote it.
+        serial, _, host = post.message_id.partition("@")
+        author = (
+            f"{serial[:50].translate(_SHAPE)} {host[-25:]} {post.name[:80]} <{post.sender[:80]}> "
+        )
         pieces += author, f"{post.subject[:200]} ", f"{text} "
         domain = post.sender.partition("@")[2]
         senders.append((crc32(post.sender.encode()), crc32(domain.encode())))
@@ -46,8 +52,8 @@ def hash_posts(posts: Sequence[Post]) -> Hashed:
     authors, starts, bodies, ends = (edges[first:][::3][: len(posts)].copy() for first in range(4))
     terms, words, marks = _terms(folded, starts, ends, _lexicon())
     return Hashed(
-        grams=_grams(folded, starts, ends, 5),
-        heading=_grams(folded, authors, bodies, 4),
+        grams=_grams(folded, starts, ends),
+        heading=_grams(folded, authors, bodies),
         terms=terms,
         words=words,
         marks=marks,
@@ -84,11 +90,11 @@ def _hash(state: np.uint64) -> np.uint32:
 
 
 @kernel
-def _grams(folded: Array, starts: Array, ends: Array, length: int) -> Sets:
-    """Runs of `length` characters, or of two in a script without spaces. Spaces count as one."""
+def _grams(folded: Array, starts: Array, ends: Array) -> Sets:
+    """Runs of four characters, or of two in a script without spaces. Spaces count as one."""
     hashes = np.empty(np.minimum(ends - starts, _GRAM_CHARACTERS).sum() + 1, np.uint32)
     edges, seen = np.zeros(len(starts) + 1, np.int64), np.empty(_SEEN, np.uint32)
-    mask, count = np.uint64((1 << 12 * length) - 1), 0
+    mask, count = np.uint64((1 << 48) - 1), 0
     for post in range(len(starts)):
         seen[:] = 0
         window, previous, room = np.uint64(0), np.uint32(0), _GRAM_CHARACTERS

@@ -66,8 +66,10 @@ def combine(evidence: Array, weights: Array, counts: Array) -> Array:
     most = min(min(np.log1p(spam / 4), 5) + 2 * np.log1p(ham / 15), 2 + 1.5 * np.log1p(spam))
     limit = np.where(scores > 0, most, 1 + 2 * np.log1p(ham / 5))
     scores /= (1 + (scores / limit) ** 6) ** (1 / 6)  # A soft limit, which keeps their order.
-    # Near-certainty needs words that more than one spam has had, so that no one lesson gives it.
-    supported: Array = np.minimum(scores, (6.5 + 30 * evidence[:, -1]).clip(min=4))
+    # Near-certainty must come from the text alone, whoever sent it, and from words that more than
+    # one spam has had, so that no one lesson gives it.
+    ceiling = np.minimum(6.5 + 30 * evidence[:, -1], learnt[2] - _DISGUISE).clip(min=5)
+    supported: Array = np.minimum(scores, ceiling)
     return supported
 
 
