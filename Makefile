@@ -11,6 +11,12 @@ $(READY): pyproject.toml requirements.lock
 	$(BIN)/pip install --quiet --no-deps --editable .
 	touch $@
 
+.venv-mailman: $(wildcard plugins/mailman/*.toml plugins/mailman/*/*.py)
+	test -x $@/bin/mailman || { $(PYTHON) -m venv $@ && \
+		$@/bin/pip install --quiet mailman==3.3.10 'SQLAlchemy<2.1'; }
+	$@/bin/pip install --quiet ./plugins/mailman
+	touch $@
+
 demo: $(READY)
 	@echo "A made-up beekeeping list. The first run compiles kernels, which takes a few seconds."
 	@export DEJASPAM_HOME=$$(mktemp -d) PATH="$(CURDIR)/$(BIN):$$PATH"; \

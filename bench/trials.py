@@ -28,7 +28,7 @@ def trial(train, test):
     with Filter(":memory:") as site:
         for wanted in "ham", "spam":
             site.learn_posts("list", wanted, (post for label, post in train if label == wanted))
-        scores = site.model("list", 1, {}).scores([post for _, post in test])
+        scores = [it.score for it in site.check_posts("list", [post for _, post in test])]
     return np.array([label == "spam" for label, _ in test]), np.array(scores)
 
 

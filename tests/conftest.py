@@ -4,6 +4,7 @@ import subprocess
 import pytest
 from hypothesis import HealthCheck, settings
 
+from bench.servers import Daemon
 from bench.timing import DEJASPAM
 from dejaspam import Filter, read_sources
 from tests.kit import LIST, SAMPLE
@@ -60,3 +61,10 @@ def cli():
         return done
 
     return run
+
+
+@pytest.fixture
+def daemon(taught, home):
+    with Daemon(home) as running:
+        yield running
+    assert "Traceback" not in running.said

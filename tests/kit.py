@@ -1,12 +1,14 @@
 """Mail and requirements that tests share."""
 
 import json
+import re
 import shutil
 
 import pytest
 
 from bench import corpora
 from dejaspam import read_sources
+from dejaspam.gateways import gate
 
 LIST = "bees@example.org"
 SAMPLE = corpora.ROOT / "sample"
@@ -59,3 +61,17 @@ def teach(spam_filter, rows, address=LIST):
 
 def scores(spam_filter, mail, address=LIST, **options):
     return [verdict.score for verdict in spam_filter.check_many(address, mail, **options)]
+
+
+def screen(site, raw, address=LIST, sender=""):
+    return gate.screen(site, gate.arrival_at(site, "pipe", address, raw, sender))
+
+
+def unmarked(raw):
+    return re.sub(rb"(?m)^(?:X-Dejaspam-\w+|X-Spam-Status): .*\n(?:[ \t].*\n)*", b"", raw)
+
+
+def marks(raw):
+    """Our headers, by the last word of their names."""
+    found = re.findall(rb"(?m)^X-Dejaspam-(\w+): (.*?)\r?$", raw)
+    return {name.decode(): value.decode() for name, value in found}

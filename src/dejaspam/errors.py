@@ -17,5 +17,13 @@ class NotFoundError(DejaspamError):
     """No list, batch or post goes by that name."""
 
 
+class UnknownListError(NotFoundError):
+    """Its message names the lists that there are, so it is for the site's administrator alone."""
+
+
 class StoreError(DejaspamError):
     """The database could not be read or written."""
+
+
+class DeliveryError(DejaspamError):
+    """A mail server or list server could not be reached, or refused."""

@@ -2,6 +2,8 @@
 
 import os
 
+SOCKET = "daemon.sock"  # In the home, for `dejaspam filter`.
+
 
 def default_home() -> str:
     """`DEJASPAM_HOME`, or the platform's data folder."""

@@ -44,9 +44,9 @@ def test_one_wrong_lesson_is_not_certainty(mail):
         for wanted in "ham", "spam":
             site.learn_posts(LIST, wanted, (post for label, post in train if label == wanted))
         for post in [post for label, post in test if label == "ham"][::100]:
-            before = site.check_post(LIST, post).score
+            before = site.check_posts(LIST, [post])[0].score
             site.learn_posts(LIST, "spam", [post])
-            assert before < site.check_post(LIST, post).score < math.log(999)
+            assert before < site.check_posts(LIST, [post])[0].score < math.log(999)
 
 
 def test_few_examples_give_modest_scores(taught):

@@ -5,15 +5,19 @@ import sys
 
 import click
 
-from dejaspam.cli import checking, replaying, storage, studying, teaching
+from dejaspam.cli import access, checking, records, replaying, serving, storage, studying, teaching
 from dejaspam.cli.output import warn
 from dejaspam.errors import DejaspamError
+from dejaspam.gateways.pipe import TEMPFAIL
 
 
 @click.group(
     commands=[
         *teaching.COMMANDS,
         *checking.COMMANDS,
+        *serving.COMMANDS,
+        *records.COMMANDS,
+        *access.COMMANDS,
         *storage.COMMANDS,
         *studying.COMMANDS,
         *replaying.COMMANDS,
@@ -42,7 +46,7 @@ def run() -> None:
     except click.UsageError as error:
         command = error.ctx.command_path if error.ctx else "dejaspam"
         warn(f"{error.format_message()} See `{command} --help`.")
-        sys.exit(2)
+        sys.exit(TEMPFAIL if sys.argv[1] == "filter" else 2)
     except click.ClickException as error:
         warn(error.format_message())
     except click.Abort:

@@ -55,7 +55,7 @@ def replay(
     with Filter(":memory:", settings=Settings(defaults=settings)) as live:
         live.make_list(_LIST)
         for number, (label, source, post) in enumerate(arrivals):
-            verdict = live.check_post(_LIST, post, source)
+            (verdict,) = live.check_posts(_LIST, [post], [source])
             yield Outcome(label, post.sender, verdict)
             seen = held_after is None or number < held_after or verdict.action != "pass"
             waiting.append((label, [replace(post, headers=b"")] if seen else []))

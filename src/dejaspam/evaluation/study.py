@@ -126,7 +126,8 @@ class Study:
         with Filter(":memory:") as live:
             live.learn_posts("fold", "ham", (posts[it] for it in fold.train if not labels[it]))
             live.learn_posts("fold", "spam", (posts[it] for it in fold.train if labels[it]))
-            return np.array(live.model("fold", 1, {}).scores([posts[it] for it in fold.test]))
+            verdicts = live.check_posts("fold", [posts[it] for it in fold.test])
+            return np.array([verdict.score for verdict in verdicts])
 
     def _score(self, family: list[Recipe], fold: Fold) -> Iterator[tuple[Recipe, Array]]:
         """Recipes that differ only in k, votes and the number of attributes."""

@@ -4,18 +4,18 @@ import os
 import secrets
 import time
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import chain, islice
 from pathlib import Path
 from typing import Self
 
 from dejaspam.batching import batched
-from dejaspam.errors import DejaspamError, NotFoundError, StoreError
-from dejaspam.filtering import policy
+from dejaspam.errors import DejaspamError, NotFoundError, StoreError, UnknownListError
 from dejaspam.filtering.cache import Cache
-from dejaspam.filtering.fitting import Fitted, Progress
+from dejaspam.filtering.fitting import Progress
 from dejaspam.filtering.models import Models
+from dejaspam.filtering.policy import Judge, readiness
 from dejaspam.filtering.results import Explanation, Learnt, ListStatus, Neighbour, Verdict
 from dejaspam.filtering.settings import Recipe, Settings, read_settings
 from dejaspam.home import default_home
@@ -26,6 +26,9 @@ from dejaspam.store import transfer
 from dejaspam.store.database import Database
 from dejaspam.store.examples import Example, Examples
 from dejaspam.store.lessons import SITE, Change, Lesson
+from dejaspam.store.log import Log
+from dejaspam.store.quarantine import Quarantine
+from dejaspam.store.queue import Queue
 from dejaspam.store.schema import examples
 
 Mail = bytes | Message
@@ -59,7 +62,10 @@ class Filter:
             self.database = _open(self.home, self.settings)
             self._cache = Cache(self.home / "models")
         self.examples = Examples(self.database)
-        self.models = Models(self.examples, self._cache, progress)
+        self.log = Log(self.database)
+        self.queue = Queue(self.database)
+        self.quarantine = Quarantine(self.database)
+        self.models = Models(self.examples, self._cache, progress, self.settings.model_mib)
 
     def __enter__(self) -> Self:
         return self
@@ -85,7 +91,7 @@ class Filter:
     def learn_posts(
         self, address: str, label: Label, posts: Iterable[Post], *, teacher: str = ""
     ) -> Learnt:
-        address = _address(address)
+        address = self.address(address)
         if label not in ("ham", "spam"):
             raise DejaspamError(f"a label is ham or spam, not {label!r}")
         if address == SITE and label == "ham":
@@ -126,8 +132,9 @@ class Filter:
         return undone
 
     def forget_sender(self, sender: str, address: str | None = None) -> int:
-        """Remove a sender's examples from one list, or from all."""
+        """Erase a sender's examples and log lines from one list, or from all. Counts examples."""
         list_id = None if address is None else self.list_id(address)
+        self.log.erase(sender_address(sender), self.scope(address))
         with self._forgetting(address) as change:
             return change.forget(list_id, examples.c.sender == sender_address(sender))
 
@@ -139,33 +146,33 @@ class Filter:
         self, address: str, mail: Iterable[Mail], *, cost: float = 1, **settings: object
     ) -> Iterator[Verdict]:
         """Verdicts in order, as a stream. It is much quicker than a `check` for each."""
-        fitted = self.model(address, cost, settings)
+        judge = self.judge(address, cost, settings)
 
         def verdicts(batch: list[Message]) -> list[Verdict]:
-            posts = [read_post(message.raw) for message in batch]
-            return [
-                _verdict(message.source, post, score, cost, fitted)
-                for message, post, score in zip(batch, posts, fitted.scores(posts), strict=True)
-            ]
+            return judge.verdicts([read_post(it.raw) for it in batch], [it.source for it in batch])
 
         batches = batched(_messages(mail), _BATCH_BYTES, lambda message: len(message.raw) + 2000)
         return chain.from_iterable(map(verdicts, batches))
 
-    def check_post(self, address: str, post: Post, source: str = "") -> Verdict:
-        fitted = self.model(address, 1, {})
-        return _verdict(source, post, fitted.scores([post])[0], 1, fitted)
+    def check_posts(
+        self, address: str, posts: Sequence[Post], sources: Iterable[str] = ()
+    ) -> list[Verdict]:
+        return self.judge(address).verdicts(posts, sources)
 
     def explain(
         self, address: str, mail: Mail, *, cost: float = 1, **settings: object
     ) -> Explanation:
         """The verdict, the nearest remembered posts and the words that mattered most."""
-        fitted, (message,) = self.model(address, cost, settings), _messages(mail)
-        post = read_post(message.raw)
-        score, reasons = fitted.scores([post])[0], fitted.reasons(post)
+        (message,) = _messages(mail)
+        judge = self.judge(address, cost, settings)
+        return self.explain_post(judge, read_post(message.raw), message.source)
+
+    def explain_post(self, judge: Judge, post: Post, source: str = "") -> Explanation:
+        reasons = judge.fitted.reasons(post)
         distances = dict(islice(reasons.neighbours, _NEIGHBOURS))
-        nearest = self.examples.fetch(list(distances), fitted.basis.view.own)
+        nearest = self.examples.fetch(list(distances), judge.fitted.basis.view.own)
         return Explanation(
-            _verdict(message.source, post, score, cost, fitted),
+            judge.verdicts([post], [source])[0],
             tuple(_neighbour(example, distances[example.id]) for example in nearest),
             tuple(sorted(reasons.words, key=lambda word: -abs(word.weight))[:_WORDS]),
             tuple(reasons.steps),
@@ -176,7 +183,7 @@ class Filter:
         counts, found = self.examples.counts(), []
         for address, id in self.examples.lists().items():
             ham, spam = counts.get((id, "ham"), 0), counts.get((id, "spam"), 0)
-            note = "site-wide spam" if address == SITE else policy.readiness(ham, spam)
+            note = "site-wide spam" if address == SITE else readiness(ham, spam)
             found.append(ListStatus(address, ham, spam, note))
         return found
 
@@ -184,42 +191,71 @@ class Filter:
         """The site or one list as JSON Lines."""
         if address is not None:
             self.list_id(address)
-        return transfer.export_lines(self.database, address and _address(address))
+        return transfer.export_lines(self.database, address and self.address(address))
 
     def import_(self, lines: Iterable[bytes], name: str = "the input") -> Counter[str]:
         """Add what `export` gave, and count what was `new`, `known` and `moved`."""
         return transfer.import_lines(self.database, lines, name)
 
-    def model(self, address: str, cost: float, settings: Mapping[str, object]) -> Fitted:
-        address = _address(address)
-        learning = self.settings.of(address).learning
-        if (view := self.examples.view(address, self.settings.sharers)) is None:
+    def judge(
+        self, address: str, cost: float = 1, settings: Mapping[str, object] | None = None
+    ) -> Judge:
+        """A list's model, brought up to date, with its policy."""
+        own = self.settings.of(address := self.address(address))
+        recipe = Recipe.at(own.learning.changed(settings) if settings else own.learning, cost)
+        if (fitted := self.models.current(address, self.settings.sharers, recipe)) is None:
             raise self._unknown(address)
-        recipe = Recipe.at(learning.changed(settings) if settings else learning, cost)
-        return self.models.current(address, view, recipe)
+        return Judge(fitted, own, cost)
+
+    def gatekeeper(self, address: str) -> Judge:
+        """The judge of a list's live mail. A table in the settings is enough to make the list."""
+        if address in self.settings.lists and not self.examples.view(address, ()):
+            self.make_list(address)
+        return self.judge(address, self.settings.of(address).ladder.get("hold", 1))
+
+    def address(self, name: str) -> str:
+        """A list's address as it is stored, from any spelling or alias."""
+        address = self.settings.address_of(name)
+        if not address or len(address) > 254 or " " in address or not address.isprintable():
+            raise DejaspamError(f"{name[:80]!r} is not a list's address")
+        return address
+
+    def scope(self, name: str | None) -> list[str] | None:
+        """One list, or every list, as the log and the quarantine take it."""
+        return None if name is None else [self.address(name)]
+
+    def addresses(self) -> set[str]:
+        """The lists that have been taught, or have a table in the settings."""
+        return {*self.examples.lists(), *self.settings.lists} - {SITE}
+
+    def expire(self) -> None:
+        """Drop what the log and the quarantine have kept for long enough."""
+        self.quarantine.expire(self.settings.quarantine_days)
+        self.log.expire(self.settings.log_days)
 
     def make_list(self, address: str) -> None:
         with self.database.transaction() as connection:
-            Change(connection).list_id(_address(address))
+            Change(connection).list_id(self.address(address))
 
     def list_id(self, address: str) -> int:
-        if (found := self.examples.lists().get(_address(address))) is None:
+        if (found := self.examples.lists().get(self.address(address))) is None:
             raise self._unknown(address)
         return found
 
-    def _unknown(self, address: str) -> NotFoundError:
+    def _unknown(self, address: str) -> UnknownListError:
         known = [name for name in self.examples.lists() if name != SITE]
         more = f" and {len(known) - 20:,} more" if len(known) > 20 else ""
         hint = f"known lists: {', '.join(known[:20])}{more}" if known else "`learn` makes the first"
         missing = "no site-wide spam" if address == SITE else f"no list {address}"
-        return NotFoundError(f"there is {missing} in {self.home} ({hint})")
+        return UnknownListError(f"there is {missing} in {self.home} ({hint})")
 
     @contextmanager
     def _forgetting(self, address: str | None) -> Iterator[Change]:
         with self.database.transaction() as connection:
             yield Change(connection)
+        self.database.scrub()
         if self._cache:
-            name = address and _address(address)
+            name = address and self.address(address)
             self._cache.clear(None if name in (SITE, *self.settings.sharers) else name)
 
 
@@ -234,13 +270,6 @@ def _open(home: Path, settings: Settings) -> Database:
     return Database(settings.database or file)
 
 
-def _address(address: str) -> str:
-    name = address.strip().lower()
-    if not name or len(name) > 254 or " " in name or not name.isprintable():
-        raise DejaspamError(f"{address[:80]!r} is not a list's address")
-    return name
-
-
 def _messages(mail: Mail | Iterable[Mail]) -> Iterator[Message]:
     for item in [mail] if isinstance(mail, bytes | Message) else mail:
         if not isinstance(item, bytes | Message):
@@ -251,14 +280,6 @@ def _messages(mail: Mail | Iterable[Mail]) -> Iterator[Message]:
 def _posts(mail: Mail | Iterable[Mail], split_digests: bool) -> Iterator[Post]:
     for message in _messages(mail):
         yield from read_posts(message.raw) if split_digests else [read_post(message.raw)]
-
-
-def _verdict(source: str, post: Post, score: float, cost: float, fitted: Fitted) -> Verdict:
-    score = 0.0 if post.problem else score
-    action, reason = policy.decide(score, post, fitted.basis)
-    label: Label = "spam" if score > fitted.basis.recipe.threshold(cost) else "ham"
-    calibrated = policy.is_calibrated(post, fitted.basis)
-    return Verdict(source, post.message_id, post.subject, score, label, action, reason, calibrated)
 
 
 def _neighbour(example: Example, distance: float) -> Neighbour:

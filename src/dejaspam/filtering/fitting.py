@@ -1,6 +1,6 @@
 """A list's model: fitted in an order that the examples fix, then kept up with single lessons."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from threading import Lock
 
@@ -46,10 +46,14 @@ class Fitted:
     model: Model | None  # None while the list has too few examples.
     _lock: Lock = field(default_factory=Lock)
 
-    def scores(self, posts: Sequence[Post]) -> list[float]:
+    @property
+    def bytes(self) -> int:
+        return sum(array.nbytes for array in self.model.arrays().values()) if self.model else 0
+
+    def scores(self, plain: Sequence[Post]) -> list[float]:
+        """The scores of posts whose decoration has been removed."""
         if self.model is None:
-            return [0.0] * len(posts)
-        plain = [self.basis.decoration.strip(post) for post in posts]
+            return [0.0] * len(plain)
         with self._lock:
             return list(map(rounded, self.model.scores(plain).tolist()))
 
@@ -78,8 +82,15 @@ class Fitted:
         basis.view = basis.view._replace(revision=view.revision)
 
 
-def fit(store: Examples, view: View, recipe: Recipe, progress: Progress | None) -> Fitted:
-    everything = store.entries(view)
+def fit(
+    store: Examples,
+    view: View,
+    recipe: Recipe,
+    progress: Progress | None = None,
+    without: Container[int] = (),
+) -> Fitted:
+    """A model of the view's examples, less those whose ids are in `without`."""
+    everything = [entry for entry in store.entries(view) if entry.id not in without]
     # Where a post is both the list's own and shared, the list's own label wins.
     entries = {it.key: it for it in sorted(everything, key=lambda it: it.list_id == view.own)}
     ordered = sorted(entries.values(), key=lambda entry: (entry.date or 0, entry.key))

@@ -1,8 +1,17 @@
-"""From a score to an action."""
+"""From a score to an action: each list's ladder."""
 
-from dejaspam.filtering.fitting import FEWEST_EXAMPLES, Basis
-from dejaspam.filtering.results import Action
-from dejaspam.mail.post import Post
+import math
+import re
+from collections.abc import Iterable, Sequence
+from itertools import chain, repeat
+from typing import NamedTuple
+
+from dejaspam.filtering.fitting import FEWEST_EXAMPLES, Fitted
+from dejaspam.filtering.results import Action, Verdict
+from dejaspam.filtering.settings import ListSettings, rounded
+from dejaspam.mail.post import Label, Post
+
+_LETTER = re.compile(r"[^\W_]")
 
 
 def readiness(ham: int, spam: int) -> str:
@@ -14,13 +23,43 @@ def readiness(ham: int, spam: int) -> str:
     return "" if spam else "the list has been taught no spam yet, so it holds only what is odd"
 
 
-def is_calibrated(post: Post, basis: Basis) -> bool:
-    enough = basis.ham >= FEWEST_EXAMPLES and basis.spam > 0
-    return enough and basis.recipe.learning.method == "stack" and basis.decoration.leaves_text(post)
+class Judge(NamedTuple):
+    """A list's model and its policy."""
 
+    fitted: Fitted
+    settings: ListSettings
+    cost: float = 1  # What `Verdict.verdict` is given at. Actions have costs of their own.
 
-def decide(score: float, post: Post, basis: Basis) -> tuple[Action, str]:
-    """The action, and the reason when the score alone does not give it."""
-    if post.problem:
-        return "hold", f"not scored, because {post.problem}"
-    return "hold" if score > 0 else "pass", readiness(basis.ham, basis.spam)
+    def verdicts(self, posts: Sequence[Post], sources: Iterable[str] = ()) -> list[Verdict]:
+        basis, found = self.fitted.basis, []
+        plain = [basis.decoration.strip(post) for post in posts]
+        scored = zip(posts, plain, self.fitted.scores(plain), strict=True)
+        threshold, note = basis.recipe.threshold(self.cost), readiness(basis.ham, basis.spam)
+        stack = basis.recipe.learning.method == "stack"
+        sound = stack and basis.ham >= FEWEST_EXAMPLES and basis.spam > 0
+        for (post, own, score), source in zip(scored, chain(sources, repeat("")), strict=False):
+            calibrated = sound and bool(_LETTER.search(own.text))
+            rung, reason = self._rung(score), note
+            if post.problem:
+                score, rung, reason = 0.0, "hold", f"not scored, because {post.problem}"
+            elif rung in ("return", "discard") and not calibrated:
+                rung, reason = "hold", note or "a score that is not calibrated stops at hold"
+            label: Label = "spam" if score > threshold else "ham"
+            action = "pass" if self.settings.shadow else "hold" if rung == "return" else rung
+            found.append(
+                Verdict(
+                    source, post.message_id, post.subject, score, label, action, reason,
+                    calibrated, rung,
+                )
+            )  # fmt: skip
+        return found
+
+    def _rung(self, score: float) -> Action:
+        """The highest one reached. A model's scores already allow for the cost that biased it."""
+        reached: Action = "pass"
+        for action, cost in self.settings.ladder.items():
+            if self.fitted.model and score > rounded(
+                math.log(cost / self.fitted.basis.recipe.cost)
+            ):
+                reached = action
+        return reached

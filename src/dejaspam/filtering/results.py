@@ -19,6 +19,7 @@ class Verdict:
     action: Action  # By the list's policy.
     reason: str = ""  # Why the score did not decide the action, when it did not.
     calibrated: bool = False  # Whether the score is sound enough to go past `hold`.
+    intended: Action = "pass"  # The rung that it reached, which shadow mode does not act on.
 
 
 @dataclass(frozen=True, slots=True)

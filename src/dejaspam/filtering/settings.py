@@ -4,6 +4,7 @@ import math
 import tomllib
 from collections.abc import Mapping
 from functools import cached_property
+from itertools import pairwise
 from pathlib import Path
 from typing import Annotated, Any, Literal, NamedTuple, Self, TypeVar, get_args
 
@@ -11,10 +12,16 @@ import msgspec
 from msgspec import Meta, Struct
 
 from dejaspam.errors import SettingsError
+from dejaspam.filtering.results import Action
 
 Method = Literal["stack", "memory", "bayes", "tree", "rules"]
 METHODS: tuple[Method, ...] = get_args(Method)
 _Table = TypeVar("_Table", bound=Struct)
+_Rung = Annotated[float, Meta(gt=0, le=1e9)] | bool  # A cost, the usual cost, or off.
+_Address = Annotated[str, Meta(pattern=r"(?a)^[\w.+=-]+@[\w.-]+\Z", max_length=254)]
+_Url = Annotated[str, Meta(pattern=r"(?a)^https?://[\w.:\[\]-]+[\w./~-]*\Z")]
+_Days = Annotated[int, Meta(ge=1, le=36500)]
+_USUAL_COSTS: dict[Action, float] = {"tag": 1, "hold": 1, "return": 9, "discard": 999}
 
 
 class Learning(Struct, frozen=True, forbid_unknown_fields=True):
@@ -36,7 +43,7 @@ class Learning(Struct, frozen=True, forbid_unknown_fields=True):
     def changed(self, changes: Mapping[str, object]) -> Self:
         """A checked copy. A change of `None` is no change."""
         given = {key: value for key, value in changes.items() if value is not None}
-        return _convert(msgspec.structs.asdict(self) | given, type(self), "")
+        return _convert(msgspec.to_builtins(self) | given, type(self), "")
 
 
 class Recipe(NamedTuple):
@@ -63,21 +70,73 @@ def rounded(score: float) -> float:
     return round(score, 9) + 0.0
 
 
-class ListSettings(Learning, frozen=True):
+class ListSettings(Learning, frozen=True, dict=True):
+    tag: _Rung = False
+    hold: _Rung = True
+    return_: _Rung = msgspec.field(default=False, name="return")
+    discard: _Rung = False
+    shadow: bool = False
+    moderator: _Address | None = None
+    aliases: tuple[str, ...] = ()
+    release_command: tuple[str, ...] = ()
     share_spam: bool = False
 
-    @property
+    def __post_init__(self) -> None:
+        for (low, cheap), (high, dear) in pairwise(self.ladder.items()):
+            if cheap >= dear:
+                raise ValueError(
+                    f"`{low}` at {cheap:g} can never win, since `{high}` is at {dear:g}: "
+                    f"raise `{high}`, or set one of them to false"
+                )
+        if self.return_ and not self.moderator:
+            raise ValueError("`return` needs `moderator`, the address that senders are sent to")
+
+    @cached_property
+    def ladder(self) -> dict[Action, float]:
+        """The cost of each rung that is on, mildest first."""
+        costs = self.tag, self.hold, self.return_, self.discard
+        rungs = zip(_USUAL_COSTS.items(), costs, strict=True)
+        return {action: usual if cost is True else cost for (action, usual), cost in rungs if cost}
+
+    @cached_property
     def learning(self) -> Learning:
         return Learning(*(getattr(self, name) for name in Learning.__struct_fields__))
 
 
+class Web(Struct, frozen=True, forbid_unknown_fields=True):
+    url: _Url = "http://127.0.0.1:8025"  # Where moderators reach the page.
+    digest_from: _Address | None = None
+
+
+class Mailman(Struct, frozen=True, forbid_unknown_fields=True):
+    password: str
+    user: str = "restadmin"
+    url: _Url = "http://localhost:8001"
+
+
 class Settings(Struct, frozen=True, forbid_unknown_fields=True, dict=True):
     database: Annotated[str, Meta(pattern=r"^postgres(ql)?://")] | None = None
+    smtp: Annotated[str, Meta(pattern=r"^\S+:\d{1,5}$")] = "localhost:25"
+    log_days: _Days = 30
+    quarantine_days: _Days = 30
+    model_mib: Annotated[int, Meta(ge=1)] = 1024
+    spamd_tell: bool = False
+    web: Web = Web()
+    mailman: Mailman | None = None
     defaults: ListSettings = ListSettings()
     lists: dict[str, ListSettings] = {}
 
     def of(self, address: str) -> ListSettings:
         return self.lists.get(address, self.defaults)
+
+    def address_of(self, name: str) -> str:
+        """The list that an alias or a spamd user stands for, or else `name` as an address."""
+        name = name.strip().lower()
+        return self.aliases.get(name, name)
+
+    @cached_property
+    def aliases(self) -> dict[str, str]:
+        return {name.lower(): address for address, it in self.lists.items() for name in it.aliases}
 
     @cached_property
     def sharers(self) -> list[str]:
@@ -94,8 +153,9 @@ def read_settings(path: Path) -> Settings:
         raise SettingsError(f"{path}: {error}") from None
     tables = document.pop("lists", {})
     settings = _convert(document, Settings, f"{path}: ")
-    if settings.defaults.share_spam:
-        raise SettingsError(f"{path}: `share_spam` is each list's own choice, and has no default")
+    for key in "share_spam", "aliases":
+        if getattr(settings.defaults, key):
+            raise SettingsError(f"{path}: `{key}` is each list's own choice, and has no default")
     if not isinstance(tables, dict) or not all(isinstance(it, dict) for it in tables.values()):
         raise SettingsError(f'{path}: each list needs a table such as [lists."dev@example.org"]')
     for address, table in tables.items():
@@ -104,6 +164,10 @@ def read_settings(path: Path) -> Settings:
         if address.lower() in settings.lists:
             raise SettingsError(f"{where}this list has two tables")
         settings.lists[address.lower()] = _convert(values, ListSettings, where)
+    for address, own in settings.lists.items():
+        for alias in map(str.lower, own.aliases):
+            if settings.aliases[alias] != address or alias in settings.lists.keys() - {address}:
+                raise SettingsError(f"{path}: `aliases`: {alias} stands for two lists")
     return settings
 
 
@@ -114,5 +178,6 @@ def _convert(values: Mapping[str, Any], kind: type[_Table], where: str) -> _Tabl
         problem, _, key = str(error).partition(" - at `$.")
         problem = problem.replace("Object contains unknown field", "there is no setting")
         problem = problem.replace("Invalid enum value", "it cannot be")
+        problem = problem.replace("Object missing required field", "it needs")
         place = f"`{key}: " if key else ""
         raise SettingsError(f"{where}{place}{problem[0].lower()}{problem[1:]}") from None

@@ -9,6 +9,7 @@ from itertools import takewhile
 from os.path import commonprefix
 from typing import TypeVar
 
+from dejaspam.mail.marking import TAG
 from dejaspam.mail.post import Post
 
 _Item = TypeVar("_Item")
@@ -22,7 +23,6 @@ _SCRUBBED = re.compile(
     r"-{14} next part -{14}(?:\n.{0,200}was scrubbed.*(?:\n(?:Name|Type|Size|Desc|U[Rr][Ll]"
     r"|From|Subject|Date) ?:.*)*)?"
 )
-_LETTER = re.compile(r"[^\W_]")
 _FOOTER_LINES = 14
 _SHORTEST_LINE = 8
 _STEM = 16
@@ -43,7 +43,8 @@ class Decoration:
 
     def strip(self, post: Post) -> Post:
         """The post as the learners see it, alike whether or not the list server has touched it."""
-        subject = self._prefixes.sub("", post.subject) if self.prefixes else post.subject
+        subject = post.subject.replace(TAG, "")
+        subject = self._prefixes.sub("", subject) if self.prefixes else subject
         subject = _REPLIES.sub("Re: ", " ".join(_AT.sub(" at ", subject).split()))
         text = _unarchived(post.text)
         for line, pattern in self._footer:
@@ -54,11 +55,6 @@ class Decoration:
             post.sender, post.name, post.date, subject, post.message_id, post.parent, text,
             post.attachments, problem=post.problem,
         )  # fmt: skip
-
-    def leaves_text(self, post: Post) -> bool:
-        """Whether the post has any words of its own."""
-        long = len(post.text) > 2000 + sum(map(len, self.footer))
-        return bool(_LETTER.search(post.text if long else self.strip(post).text))
 
     @cached_property
     def _prefixes(self) -> re.Pattern[str]:

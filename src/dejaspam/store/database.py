@@ -8,7 +8,7 @@ from pathlib import Path
 import sqlalchemy as sa
 
 from dejaspam.errors import StoreError
-from dejaspam.store.schema import VERSION
+from dejaspam.store.schema import VERSION, clock
 
 _WAIT_SECONDS = 30
 _MIGRATION_LOCK = 0xDE7A59A3
@@ -50,8 +50,8 @@ class Database:
         try:
             with self._engine.begin() as connection:
                 yield connection
-        except sa.exc.DBAPIError as error:
-            cause = str(error.orig).partition("\n")[0]
+        except (sa.exc.DBAPIError, sa.exc.TimeoutError) as error:
+            cause = str(getattr(error, "orig", error)).partition("\n")[0]
             raise StoreError(f"cannot use the database {self._name}: {cause}") from error
 
     @contextmanager
@@ -61,6 +61,23 @@ class Database:
             isolate = "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ"
             connection.exec_driver_sql("BEGIN" if self._sqlite else isolate)
             yield connection
+
+    def verify(self) -> None:
+        """Raise if it cannot be written, or if SQLite finds damage."""
+        with self.transaction() as connection:
+            connection.execute(clock.update().values(revision=clock.c.revision))
+        if self._sqlite:
+            with self.transaction() as connection:
+                if (found := connection.exec_driver_sql("PRAGMA quick_check(1)").scalar()) != "ok":
+                    raise StoreError(f"{self._name} is damaged: {found}")
+
+    def scrub(self) -> None:
+        """Leave nothing of deleted rows in SQLite's journal, unless a reader still needs it."""
+        if self._sqlite:
+            with self.transaction() as connection:
+                connection.exec_driver_sql("PRAGMA busy_timeout=200")
+                connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+                connection.exec_driver_sql(f"PRAGMA busy_timeout={_WAIT_SECONDS * 1000}")
 
     def close(self) -> None:
         self._engine.dispose()

@@ -9,7 +9,7 @@ from dejaspam.batching import batched
 from dejaspam.mail.post import Label, Post
 from dejaspam.store.database import Database
 from dejaspam.store.lessons import POST_FIELDS, SITE
-from dejaspam.store.schema import examples, lists
+from dejaspam.store.schema import clock, examples, lists
 
 
 class Example(NamedTuple):
@@ -43,6 +43,8 @@ class Entry(NamedTuple):
 
 
 _SOURCES = sa.select(lists).where(lists.c.address.in_(sa.bindparam("names"))).order_by(lists.c.id)
+_ENTRIES = sa.select(*examples.c[Entry._fields])
+_REVISION = sa.select(clock.c.revision)
 _EXAMPLES = sa.select(*examples.c["id", "label", "list_id", *POST_FIELDS]).where(
     examples.c.id.in_(sa.bindparam("ids"))
 )
@@ -77,13 +79,21 @@ class Examples:
         with self._database.transaction() as connection:
             return connection.execute(sa.select(sa.func.count()).where(view.holds())).scalar_one()
 
-    def entries(self, view: View, *, after: int = 0) -> list[Entry]:
-        """The view's examples, or those taught `after` a revision in the order of teaching."""
-        query = sa.select(*examples.c[Entry._fields]).where(view.holds())
-        if after:
-            query = query.where(examples.c.revision > after).order_by(examples.c.revision)
+    def entries(self, view: View) -> list[Entry]:
         with self._database.transaction() as connection:
-            return [Entry(*row) for row in connection.execute(query)]
+            return [Entry(*row) for row in connection.execute(_ENTRIES.where(view.holds()))]
+
+    def lessons(self, view: View, after: int, most: int | None = None) -> list[Entry]:
+        """The examples taught `after` a revision, or the latest of them, in order of teaching."""
+        query = _ENTRIES.where(view.holds(), examples.c.revision > after).limit(most)
+        with self._database.transaction() as connection:
+            rows = connection.execute(query.order_by(examples.c.revision.desc())).all()
+        return [Entry(*row) for row in reversed(rows)]
+
+    def revision(self) -> int:
+        """It changes whenever any list does."""
+        with self._database.transaction() as connection:
+            return int(connection.execute(_REVISION).scalar_one())
 
     def fetch(self, ids: Sequence[int], own: int) -> list[Example]:
         """These examples in this order, less any that have been forgotten."""

@@ -35,9 +35,7 @@ _INTERCEPT = 2.0
 _DISGUISE = -3.0  # About one spam in twenty is taken to wear each disguise.
 _SPAM_SHARE = 0.02, 0.98  # An archive and a folder of junk say little of the mix that arrives.
 _FALSE_HOLDS = 0.007
-_LEAST_ODD = (
-    -3.0
-)  # On a uniform list, the line is not drawn so tight that any new topic crosses it.
+_LEAST_ODD = -3.0  # On a uniform list, the line is not so tight that any new topic crosses it.
 _HALFWAY = 6  # With this much spam, what was learnt from it counts as much as oddness does.
 
 
@@ -68,7 +66,7 @@ def combine(evidence: Array, weights: Array, counts: Array) -> Array:
     scores /= (1 + (scores / limit) ** 6) ** (1 / 6)  # A soft limit, which keeps their order.
     # Near-certainty must come from the text alone, whoever sent it, and from words that more than
     # one spam has had, so that no one lesson gives it.
-    ceiling = np.minimum(6.5 + 30 * evidence[:, -1], learnt[2] - _DISGUISE).clip(min=5)
+    ceiling = np.minimum(6 + 25 * evidence[:, -1], learnt[2] - _DISGUISE).clip(min=5)
     supported: Array = np.minimum(scores, ceiling)
     return supported
 

@@ -1,5 +1,7 @@
 """The first release's tables."""
 
+from secrets import token_urlsafe
+
 import sqlalchemy as sa
 from alembic import op
 
@@ -39,3 +41,56 @@ def upgrade() -> None:
         sa.Index("examples_by_revision", "list_id", "revision"),
         sqlite_autoincrement=True,
     )
+    op.create_table(
+        "log",
+        sa.Column("id", sa.Text, primary_key=True),
+        *_columns(sa.BigInteger, "time"),
+        *_columns(sa.Double, "score"),
+        sa.Column("place", sa.Text),
+        sa.Column("due", sa.Double),
+        *_columns(sa.Text, "list action intended decision moderator ticket gateway reason"),
+        *_columns(sa.LargeBinary, "sketch"),
+        *_columns(sa.Text, "envelope sender subject message_id"),
+        sa.Index("log_by_list", "list", "id"),
+    )
+    for name, column, given in ("log_waiting", "list", "place"), ("log_due", "due", "due"):
+        where = sa.text(f"{given} IS NOT NULL")
+        op.create_index(name, "log", [column], sqlite_where=where, postgresql_where=where)
+    op.create_table(
+        "log_posts",
+        sa.Column("id", sa.Text, sa.ForeignKey("log.id", ondelete="CASCADE"), primary_key=True),
+        *_columns(sa.LargeBinary, "post"),
+    )
+    op.create_table(
+        "quarantine",
+        sa.Column("id", sa.Text, primary_key=True),
+        *_columns(sa.BigInteger, "time"),
+        *_columns(sa.Double, "score"),
+        sa.Column("releasing", sa.BigInteger),
+        sa.Column("released", sa.BigInteger),
+        *_columns(sa.Text, "list envelope recipient sender subject"),
+        *_columns(sa.LargeBinary, "raw"),
+    )
+    op.create_table(
+        "passes",
+        sa.Column("digest", sa.Text, primary_key=True),
+        *_columns(sa.BigInteger, "time"),
+        *_columns(sa.Text, "used"),
+    )
+    op.create_table(
+        "tokens",
+        sa.Column("name", sa.Text, primary_key=True),
+        *_columns(sa.Text, "digest"),
+        sa.Column("lists", sa.JSON),
+    )
+    op.create_table(
+        "users",
+        sa.Column("name", sa.Text, primary_key=True),
+        *_columns(sa.Text, "password stamp email"),
+        *_columns(sa.BigInteger, "digested"),
+        sa.Column("lists", sa.JSON),
+    )
+    secrets = op.create_table(
+        "secrets", sa.Column("name", sa.Text, primary_key=True), *_columns(sa.Text, "value")
+    )
+    op.bulk_insert(secrets, [{"name": "sessions", "value": token_urlsafe(32)}])

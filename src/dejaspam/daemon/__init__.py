@@ -1,0 +1,1 @@
+"""`dejaspam serve`: the gateways and the page, in one process."""

@@ -1,0 +1,1 @@
+"""Thin adapters between mail software and the filter."""
