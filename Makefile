@@ -3,7 +3,7 @@ BIN := .venv/bin
 READY := .venv/.ready
 LIST := --list bees@example.org
 
-.PHONY: demo test lint bench lock
+.PHONY: demo web test lint bench lock
 
 $(READY): pyproject.toml requirements.lock
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
@@ -25,6 +25,12 @@ demo: $(READY)
 	run dejaspam learn $(LIST) --spam sample/spam.mbox; \
 	run dejaspam check $(LIST) sample/new; \
 	run dejaspam explain $(LIST) sample/new/stolen-account.eml
+
+web: $(READY)
+	@$(BIN)/python sample/web.py
+
+.axe:
+	npm install --silent --no-audit --no-fund --prefix $@ axe-core@4
 
 test: $(READY)
 	$(BIN)/pytest --numprocesses 2 --dist loadfile $(TESTS)

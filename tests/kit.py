@@ -11,6 +11,7 @@ from dejaspam import read_sources
 from dejaspam.gateways import gate
 
 LIST = "bees@example.org"
+PASSWORD = "a long password"
 SAMPLE = corpora.ROOT / "sample"
 HAM = (SAMPLE / "new" / "swarm.eml").read_bytes()
 SPAM = (SAMPLE / "new" / "prize.eml").read_bytes()

@@ -20,6 +20,7 @@ from tests.hosts import (
     open_folder,
     postfix,
     send,
+    sh,
 )
 from tests.kit import LIST, json_lines, message
 from tests.streams import post_for, teach_lists

@@ -19,13 +19,6 @@ if TYPE_CHECKING:
 
 _MOMENT = click.DateTime(["%Y-%m-%d", "%Y-%m-%d %H:%M", "%Y-%m-%dT%H:%M", "%Y-%m-%dT%H:%M:%S"])
 _SHOWN = 100
-_DECISIONS = {
-    "accept": "accepted",
-    "spam": "marked as spam",
-    "refuse": "refused",
-    "discard": "discarded but not taught",
-    "elsewhere": "settled in Mailman",
-}
 
 
 @click.command()
@@ -99,10 +92,10 @@ def _when(seconds: int) -> str:
 
 
 def _fate(line: Line) -> str:
-    shadow = line.action == "pass" != line.intended
-    notes = [f"would {line.intended}" if shadow else "", _DECISIONS.get(line.decision, "")]
-    notes.append(line.reason if line.action == "hold" and line.score <= 0 else "")
-    return ", ".join(filter(None, [line.action, *notes]))
+    from dejaspam.moderation.wording import fate
+
+    unexplained = line.action == "hold" and line.score <= 0 and line.reason
+    return f"{fate(line)} ({line.reason})" if unexplained else fate(line)
 
 
 @click.group(invoke_without_command=True)
@@ -184,4 +177,40 @@ def release(ids: tuple[str, ...], no_learn: bool, again: bool) -> None:
             say(f"{id} released")
 
 
-COMMANDS = log, quarantine
+@click.command()
+@click.option("--dry-run", is_flag=True, help="Print the digests, and send nothing.")
+@click.option("--again", is_flag=True, help="Send even to those who have had one today.")
+def digest(dry_run: bool, again: bool) -> None:
+    """Mail each moderator one summary of the posts that wait for them.
+
+    Run it daily. It goes to users who have an --email, and not to those with nothing waiting.
+
+    \b
+      dejaspam digest --dry-run
+    """
+    from dejaspam.errors import DeliveryError
+    from dejaspam.moderation import digest, mailman
+    from dejaspam.store.accounts import Accounts
+
+    faults = []
+    with open_filter() as site:
+        try:
+            mailman.mirror_all(site)
+        except DeliveryError as error:
+            faults.append(str(error))
+        for user in Accounts(site.database).users():
+            due = user.email and (again or dry_run or digest.is_due(user))
+            if due and (mail := digest.compose(site, user)):
+                try:
+                    if not dry_run:
+                        digest.deliver(site, user, mail)
+                    say(f"To {user.email}: {mail['Subject']}")
+                    if dry_run:
+                        say(f"\n{mail.get_content()}")
+                except DeliveryError as error:
+                    faults.append(f"{user.email}: {error}")
+    if faults:
+        raise click.ClickException("; ".join(faults))
+
+
+COMMANDS = log, quarantine, digest

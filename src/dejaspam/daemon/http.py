@@ -9,8 +9,9 @@ from importlib.metadata import version
 from urllib.parse import urlsplit
 
 import uvicorn
-from fastapi import FastAPI, HTTPException, Request, Response
+from fastapi import FastAPI, Request, Response
 from fastapi.responses import JSONResponse
+from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
@@ -18,6 +19,7 @@ from dejaspam.errors import DejaspamError, NotFoundError, StoreError, UnknownLis
 from dejaspam.gateways import api
 from dejaspam.gateways.clients import PATIENCE, REQUEST_BYTES
 from dejaspam.gateways.service import Service
+from dejaspam.web.pages import add_pages, error_page
 
 _FORM_BYTES = 1 << 20
 _HEAD_BYTES = 64 << 10
@@ -34,19 +36,26 @@ def application(service: Service) -> FastAPI:
     )
     app.state.service = service
     app.include_router(api.router)
-    app.add_exception_handler(DejaspamError, _refuse)
+    add_pages(app, service.site)
+    for kind in DejaspamError, HTTPException:
+        app.add_exception_handler(kind, _refuse)
     app.add_middleware(_BoundedBody)
     return app
 
 
 def _refuse(request: Request, error: Exception) -> Response:
     status, text = 404 if isinstance(error, NotFoundError) else 400, str(error)
-    if isinstance(error, UnknownListError):
+    headers = None
+    if isinstance(error, HTTPException):
+        status, text, headers = error.status_code, error.detail, error.headers
+    elif isinstance(error, UnknownListError):
         text = "there is no such list"
     elif isinstance(error, StoreError):
         logging.error("%s", error)
         status, text = 503, "the store cannot be used just now"
-    return JSONResponse({"detail": text}, status)
+    if "text/html" in request.headers.get("accept", "") and not headers:
+        return error_page(request, status, text)
+    return JSONResponse({"detail": text}, status, headers)
 
 
 class _BoundedBody:
@@ -56,6 +65,12 @@ class _BoundedBody:
         self._app = app
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if (
+            "\0" in scope["path"] or b"%00" in scope["query_string"]
+        ):  # No text in the store has one.
+            return await JSONResponse({"detail": "the address has a NUL"}, 400)(
+                scope, receive, send
+            )
         most = REQUEST_BYTES if "/api/v1/" in scope["path"] else _FORM_BYTES
         declared = int(dict(scope["headers"]).get(b"content-length", 0))
         deadline, size = asyncio.get_running_loop().time() + PATIENCE, 0
@@ -72,7 +87,7 @@ class _BoundedBody:
             size += len(message.get("body", b""))
             return message
 
-        await self._app(scope, bounded, send)
+        return await self._app(scope, bounded, send)
 
 
 class _BoundedHead(HttpToolsProtocol):

@@ -118,8 +118,10 @@ class Filter:
         self, address: str, mail: Mail | Iterable[Mail], *, split_digests: bool = True
     ) -> int:
         """Remove these messages from a list's examples, and say how many it had."""
-        list_id = self.list_id(address)
-        keys = [identity(post) for post in _posts(mail, split_digests)]
+        return self.forget_posts(address, _posts(mail, split_digests))
+
+    def forget_posts(self, address: str, posts: Iterable[Post]) -> int:
+        list_id, keys = self.list_id(address), [identity(post) for post in posts]
         with self._forgetting(address) as change:
             return sum(change.forget(list_id, examples.c.key.in_(it)) for it in batched(keys, 500))
 
@@ -178,10 +180,13 @@ class Filter:
             tuple(reasons.steps),
         )
 
-    def status(self) -> list[ListStatus]:
-        """Every list, and `SITE` if it has been taught."""
-        counts, found = self.examples.counts(), []
-        for address, id in self.examples.lists().items():
+    def status(self, *addresses: str) -> list[ListStatus]:
+        """These lists, or else every list, and `SITE` if it has been taught."""
+        lists, found = self.examples.lists(), []
+        if wanted := set(map(self.address, addresses)):
+            lists = {address: id for address, id in lists.items() if address in wanted}
+        counts = self.examples.counts(lists.values())
+        for address, id in lists.items():
             ham, spam = counts.get((id, "ham"), 0), counts.get((id, "spam"), 0)
             note = "site-wide spam" if address == SITE else readiness(ham, spam)
             found.append(ListStatus(address, ham, spam, note))

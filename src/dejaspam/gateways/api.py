@@ -22,7 +22,6 @@ from dejaspam.moderation.lines import LoggedPost
 from dejaspam.store.accounts import Accounts, Token
 
 _Result = TypeVar("_Result")
-_TEXT = r"^[^\x00]*$"
 _BODY = {"message/rfc822": {"schema": {"type": "string", "format": "binary"}}}
 _TAKES_MAIL: dict[str, Any] = {"requestBody": {"content": _BODY}}
 _ERRORS: dict[int | str, dict[str, Any]] = {
@@ -87,7 +86,7 @@ async def _mail(request: Request, _: Address) -> bytes:
 
 Mail = Annotated[bytes, Depends(_mail)]
 Cost = Annotated[float, Query(gt=0, allow_inf_nan=False)]
-Text = Annotated[str, Query(pattern=_TEXT, max_length=1000)]
+Text = Annotated[str, Query(max_length=1000)]
 
 
 async def _teach(service: Service, job: Callable[[], _Result]) -> _Result:
@@ -104,7 +103,7 @@ async def _teach(service: Service, job: Callable[[], _Result]) -> _Result:
 @router.get("/api/v1/lists")
 def status(service: Daemon, token: Caller) -> list[ListStatus]:
     """The token's lists, and what each has been taught."""
-    return [it for it in service.site.status() if token.lists is None or it.list in token.lists]
+    return service.site.status(*token.lists or ())
 
 
 @router.post("/api/v1/lists/{name}/check", openapi_extra=_TAKES_MAIL)
@@ -192,6 +191,11 @@ def log(
         [address], sender=sender, message_id=message_id, since=since, until=until, before=before
     )
     return [LoggedPost.of(line) for line in islice(lines, limit)]
+
+
+@router.api_route("/api/{path:path}", methods=["GET", "POST"], include_in_schema=False)
+def anything_else(_: Caller) -> None:
+    raise HTTPException(404, "there is no such route: see /openapi.json")
 
 
 @router.get("/metrics", response_class=Response)

@@ -13,7 +13,7 @@ from dejaspam.mail import marking
 from dejaspam.mail.post import Post, read_post
 from dejaspam.moderation.lines import await_moderator, new_line
 from dejaspam.store.lessons import SITE
-from dejaspam.store.log import Line
+from dejaspam.store.log import RELEASED, Line
 
 _SEVERITY = get_args(Action).index
 
@@ -116,7 +116,7 @@ def weigh(site: Filter, arrival: Arrival, judges: Mapping[str, Judge | str]) -> 
         try:
             verdict = _held(judge) if isinstance(judge, str) else judge.verdicts([post])[0]
             if secret and site.quarantine.use_pass(secret, address, post, arrival.gateway):
-                verdict = replace(verdict, action="pass", intended="pass", reason="it was released")
+                verdict = replace(verdict, action="pass", intended="pass", reason=RELEASED)
                 outcome.released = True
         except Exception as error:
             verdict = _held(failure(error))

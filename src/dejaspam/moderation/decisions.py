@@ -70,8 +70,8 @@ def _carry_out(site: Filter, line: Line) -> None:
             site.quarantine.keep(held.raw, {line.list: line})
         rest.moderate(line.list, line.ticket, "accept" if line.decision == "accept" else "discard")
     elif line.place == "quarantine" and line.decision == "accept":
-        kept, _ = site.quarantine.get(line.id)
-        if not kept.released:
+        kept = site.quarantine.find(line.id)
+        if not (kept and kept.released):
             release(site, line.id)
     _teach(site, line.list, site.log.post(line.id), line.decision, line.moderator)
     site.queue.close([line.id], line.decision, line.moderator)

@@ -1,6 +1,6 @@
 """Reading the examples."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import sqlalchemy as sa
@@ -61,11 +61,15 @@ class Examples:
                 sorted(map(tuple, connection.execute(sa.select(*lists.c["address", "id"]))))
             )
 
-    def counts(self) -> dict[tuple[int, Label], int]:
+    def counts(self, list_ids: Iterable[int]) -> dict[tuple[int, Label], int]:
         groups = examples.c["list_id", "label"]
+        query = sa.select(*groups, sa.func.count()).group_by(*groups)
         with self._database.transaction() as connection:
-            rows = connection.execute(sa.select(*groups, sa.func.count()).group_by(*groups))
-            return {(row.list_id, row.label): row[-1] for row in rows}
+            return {
+                (row.list_id, row.label): row[-1]
+                for some in batched(list_ids, 500)
+                for row in connection.execute(query.where(examples.c.list_id.in_(some)))
+            }
 
     def view(self, address: str, sharers: Collection[str]) -> View | None:
         with self._database.transaction() as connection:

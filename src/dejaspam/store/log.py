@@ -41,6 +41,7 @@ class Line(msgspec.Struct):
     due: float | None = None
 
 
+RELEASED = "it was released"  # The reason on the line of a post that came with a pass.
 LINES = sa.select(*log.c[Line.__struct_fields__])
 _PAGE = 500
 
@@ -95,23 +96,26 @@ class Log:
         until: datetime | None = None,
         action: str = "",
         suggested: bool = False,
+        above: float | None = None,
         before: str = "",
     ) -> Iterator[Line]:
         """The lines that meet all these conditions, newest first. `before` is an id."""
         tests = [among(log.c.list, lists)]
         if sender:
-            tests.append(_mention(sender, "sender", "envelope"))
+            tests.append(mention(sender, log, "sender", "envelope"))
         if message_id:
             bare = message_id.strip().strip("<>")
             tests.append(log.c.message_id.in_([bare, f"<{bare}>"]))
         if text:
-            tests.append(_mention(text, "sender", "envelope", "subject", "message_id"))
+            tests.append(mention(text, log, "sender", "envelope", "subject", "message_id"))
         if since is not None:
             tests.append(log.c.id >= id_at(_seconds(since)))
         if until is not None:
             tests.append(log.c.id < id_at(_seconds(until)))
         if action:
             tests.append((log.c.action == action) | (log.c.intended == action))
+        if above is not None:
+            tests += log.c.score > above, log.c.reason != RELEASED
         if suggested:
             tests.append(log.c.decision == "discard")
         return self.where(*tests, before=before)
@@ -147,5 +151,5 @@ def _seconds(moment: datetime) -> float:
     return min(moment.replace(tzinfo=moment.tzinfo or UTC).timestamp(), 4e9)
 
 
-def _mention(text: str, *columns: str) -> sa.ColumnElement[bool]:
-    return sa.or_(*(log.c[name].icontains(text.strip(), autoescape=True) for name in columns))
+def mention(text: str, table: sa.Table, *columns: str) -> sa.ColumnElement[bool]:
+    return sa.or_(*(table.c[name].icontains(text.strip(), autoescape=True) for name in columns))

@@ -75,6 +75,11 @@ class Quarantine:
         with self._database.transaction() as connection:
             return [Kept(*row) for row in connection.execute(query.limit(most))]
 
+    def find(self, id: str) -> Kept | None:
+        with self._database.transaction() as connection:
+            row = connection.execute(_KEPT.filter_by(id=id)).first()
+        return Kept(*row) if row else None
+
     def get(self, id: str, lists: Lists = None) -> tuple[Kept, bytes]:
         query = _KEPT.add_columns(quarantine.c.raw).where(among(quarantine.c.list, lists))
         with self._database.transaction() as connection:

@@ -39,10 +39,20 @@ class Queue:
         values = {"decision": decision, "moderator": moderator, "due": time.time() + delay}
         return self.change(ids, values, WAITING, among(log.c.list, lists))
 
-    def undo(self, ids: Sequence[str], moderator: str, delay: float) -> list[str]:
-        """Take back decisions that no process has begun to carry out."""
+    def undoable(self, moderator: str, delay: float) -> float | None:
+        """When their last decision is due, of those that no process has begun to carry out."""
         unsent = log.c.due < time.time() + delay, log.c.moderator == moderator
-        return self.change(ids, {"decision": "", "moderator": "", "due": None}, *unsent)
+        with self._database.transaction() as connection:
+            due: float | None = connection.scalar(sa.select(sa.func.max(log.c.due)).where(*unsent))
+        return due
+
+    def undo(self, moderator: str, delay: float) -> int:
+        """Take back that decision, and say how many posts it was for."""
+        if (due := self.undoable(moderator, delay)) is None:
+            return 0
+        update = log.update().filter_by(due=due, moderator=moderator)
+        with self._database.transaction() as connection:
+            return connection.execute(update.values(decision="", moderator="", due=None)).rowcount
 
     def take_due(self) -> Line | None:
         """The next decision whose time has come. No other process gets it for a while."""

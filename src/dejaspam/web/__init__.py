@@ -1,0 +1,1 @@
+"""The moderators' page, rendered on the server."""
