@@ -32,7 +32,7 @@ web: $(READY)
 .axe:
 	npm install --silent --no-audit --no-fund --prefix $@ axe-core@4
 
-test: $(READY)
+test: $(READY) .venv-mailman .axe
 	$(BIN)/pytest --numprocesses 2 --dist loadfile $(TESTS)
 
 lint: $(READY)

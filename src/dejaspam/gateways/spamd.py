@@ -17,7 +17,7 @@ _HEAD_BYTES = 8192
 _HEAD_END = re.compile(rb"\r?\n\r?\n|\A(?:PING|SKIP) [^\n]*\n")
 # FILTER is for `dejaspam filter`, which keeps the body and is told what replaces the headers.
 _FIRST_LINE = re.compile(
-    r"(CHECK|SYMBOLS|REPORT|REPORT_IFSPAM|PROCESS|HEADERS|PING|SKIP|TELL|FILTER) SPAMC/1\.\d+"
+    r"(CHECK|SYMBOLS|REPORT|REPORT_IFSPAM|PROCESS|HEADERS|PING|SKIP|TELL|FILTER) SPAMC/1\.([0-9])"
 )
 _LABELS: dict[str, Label] = {"ham": "ham", "spam": "spam"}
 _TOO_LARGE = f"a request may have up to {REQUEST_BYTES >> 20} MiB"
@@ -25,6 +25,7 @@ _TOO_LARGE = f"a request may have up to {REQUEST_BYTES >> 20} MiB"
 
 class Request(NamedTuple):
     verb: str
+    version: int  # What follows "1."
     headers: dict[str, str]
     raw: bytes
 
@@ -53,9 +54,9 @@ async def read_request(client: Client) -> Request | None:
     fields = (line.partition(":") for line in lines)
     headers = {name.strip().lower(): value.strip() for name, _, value in fields}
     if verb[1] in ("PING", "SKIP"):
-        return Request(verb[1], headers, b"")
+        return Request(verb[1], int(verb[2]), headers, b"")
     raw = await _read_body(client, data[end.end() :], headers.get("content-length"))
-    return Request(verb[1], headers, raw)
+    return Request(verb[1], int(verb[2]), headers, raw)
 
 
 async def _read_body(client: Client, start: bytes, declared: str | None) -> bytes:
@@ -86,7 +87,7 @@ def inflate(packed: bytes) -> bytes:
 
 
 async def _answer(service: Service, request: Request) -> list[bytes]:
-    verb, headers, raw = request
+    verb, version, headers, raw = request
     if verb == "PING":
         return [_status(0, "PONG")]
     if "compress" in headers:
@@ -115,7 +116,7 @@ async def _answer(service: Service, request: Request) -> list[bytes]:
         # After HEADERS, spamc takes the body from past the original's blank line.
         end = {"PROCESS": None, "HEADERS": raw.find(b"\n", len(head)) + 1, "FILTER": 0}[verb]
         body = [marking.marked(head, added, tag=outcome.tag), raw[len(head) : end]]
-    if verb != "CHECK":
+    if verb == "PROCESS" or (verb != "CHECK" and version > 2):  # Exim speaks 1.2, and minds.
         reply = f"Content-length: {sum(map(len, body))}\r\n{reply}"
     return [_status(0, "EX_OK") + f"{reply}\r\n".encode(), *body]
 
