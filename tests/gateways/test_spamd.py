@@ -98,6 +98,11 @@ def test_a_bad_request_is_refused_with_the_cause(daemon, request_, complaint):
 
 
 def test_exims_request_gets_the_reply_that_it_can_parse(daemon):
-    request = b"REPORT SPAMC/1.2\r\nUser: %b\r\nContent-length: %d\r\n\r\n" % (LIST.encode(), len(SPAM))
-    expected = rb"SPAMD/1\.\d 0 EX_OK\r\nSpam: True ; \d\.\d / 0\.0\r\n\r\nX-Dejaspam-Action: hold\n"
+    request = b"REPORT SPAMC/1.2\r\nUser: %b\r\nContent-length: %d\r\n\r\n" % (
+        LIST.encode(),
+        len(SPAM),
+    )
+    expected = (
+        rb"SPAMD/1\.\d 0 EX_OK\r\nSpam: True ; \d\.\d / 0\.0\r\n\r\nX-Dejaspam-Action: hold\n"
+    )
     assert re.match(expected, exchange(daemon.spamd, request + SPAM))
