@@ -5,8 +5,8 @@ import importlib
 import tempfile
 from pathlib import Path
 
-USUAL = ["search", "trees", "bulk"]
-LONG = ["accuracy", "ablation"]
+USUAL = ["search", "trees", "bulk", "gateways", "pages"]
+LONG = ["scale", "accuracy", "ablation"]
 
 parser = argparse.ArgumentParser(prog="python -m bench", description=__doc__)
 parser.add_argument(

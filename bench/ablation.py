@@ -2,8 +2,9 @@
 
 from concurrent.futures import ProcessPoolExecutor
 
-from bench.accuracy import STREAMS, dejaspam, labels_of, line, table
+from bench.accuracy import STREAMS, dejaspam, labels_of
 from bench.corpora import stream
+from bench.timing import line, table
 from dejaspam.evaluation.measures import least_cost, misordered
 from dejaspam.learners.stack import combiner
 

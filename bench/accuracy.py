@@ -9,6 +9,7 @@ import numpy as np
 
 from bench import trials
 from bench.corpora import stream
+from bench.timing import line, table
 from dejaspam.evaluation.measures import least_cost, misordered
 from dejaspam.evaluation.replay import Arrival, replay
 from dejaspam.filtering.settings import ListSettings
@@ -49,16 +50,6 @@ def labels_of(rows):
 def own_cost(labels, scores, cost):
     stopped = scores > np.log(cost)
     return int(cost * np.sum(stopped & ~labels) + np.sum(~stopped & labels))
-
-
-def line(*cells):
-    print("|", " | ".join(map(str, cells)), "|", flush=True)
-
-
-def table(*headings):
-    print()
-    line(*headings)
-    line(*["---"] * len(headings))
 
 
 def main(scratch):

@@ -1,10 +1,12 @@
 """`learn` and `check` beside bogofilter, as whole processes."""
 
 import tempfile
+from functools import partial
 from pathlib import Path
 
 from bench.corpora import as_mbox, lingspam_parts, of_label, stream
-from bench.timing import DEJASPAM, heading, median, row, run
+from bench.timing import DEJASPAM, call, heading, median, medians, row, run
+from dejaspam import Filter, read_sources
 
 LIST = "--list", "bench@example.org"
 VERDICTS = 0, 1, 2  # bogofilter's exit statuses.
@@ -42,18 +44,11 @@ def from_empty(teach, scratch):
 
 def main(scratch):
     mail = real_mail()
-    heading("The command line")
+    heading("Whole processes")
     for rows in mail[::100], mail:
         write_lessons(scratch, rows)
-        work = f"learn {len(rows):,}, to the first verdict"
-        peer = median(lambda: from_empty(teach_bogofilter, scratch))
-        row(f"bogofilter: {work}", peer, len(rows))
-        row(
-            f"dejaspam: {work}",
-            median(lambda: from_empty(teach_dejaspam, scratch)),
-            len(rows),
-            peer,
-        )
+        teachers = (partial(from_empty, it, scratch) for it in (teach_bogofilter, teach_dejaspam))
+        beside(f"learn {len(rows):,}, to the first verdict", len(rows), *teachers)
 
     write_lessons(scratch, mail[::2])
     teach_bogofilter(scratch, scratch)
@@ -61,8 +56,19 @@ def main(scratch):
     unseen, mbox = [raw for _, raw in mail[1::2]], scratch / "unseen"
     for messages in unseen[::50], unseen * 2:
         mbox.write_bytes(as_mbox(messages))
-        bogofilter = "bogofilter", "-C", "-d", scratch, "-M", "-T"
-        peer = median(lambda: run(*bogofilter, stdin=mbox, ok=VERDICTS))
-        row(f"bogofilter: check {len(messages):,}", peer, len(messages))
-        ours = median(lambda: run(DEJASPAM, "check", *LIST, "--json", mbox, home=home))
-        row(f"dejaspam: check {len(messages):,}", ours, len(messages), peer)
+        peer = beside(
+            f"check {len(messages):,}",
+            len(messages),
+            partial(run, "bogofilter", "-C", "-d", scratch, "-M", "-T", stdin=mbox, ok=VERDICTS),
+            partial(run, DEJASPAM, "check", *LIST, "--json", mbox, home=home),
+        )
+        with Filter(home) as site:
+            cost = median(lambda: call(lambda: list(site.check_many(LIST[1], read_sources(mbox)))))
+        row(f"Filter.check_many: {len(messages):,}, in one process", cost, len(messages), peer)
+
+
+def beside(work, count, *measures):
+    peer, ours = medians(*measures, times=5)
+    row(f"bogofilter: {work}", peer, count)
+    row(f"dejaspam: {work}", ours, count, peer)
+    return peer

@@ -1,9 +1,9 @@
 """Hard cases for the default method, which the benchmark reports and the tests hold."""
 
 import random
-from dataclasses import replace
 
 import numpy as np
+from msgspec.structs import replace
 
 from bench.corpora import stream
 from dejaspam import Filter

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
     from dejaspam.mail.sources import Message
 
 _PAGE = 500
+_MOST_CORES = 6  # One process reads for all, and cannot feed more.
 
 
 def plain(text: object) -> str:
@@ -105,7 +107,11 @@ def progress_bar(description: str) -> Iterator[Callable[[int, int | None], None]
 def open_filter() -> Iterator[Filter]:
     from dejaspam.filtering.filter import Filter
 
-    with progress_bar("Fitting") as advance, Filter(progress=advance) as spam_filter:
+    cores = min(os.cpu_count() or 1, _MOST_CORES)
+    with (
+        progress_bar("Fitting") as advance,
+        Filter(progress=advance, processes=cores) as spam_filter,
+    ):
         yield spam_filter
 
 

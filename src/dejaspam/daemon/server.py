@@ -6,7 +6,6 @@ import logging
 import resource
 import signal
 import socket
-import sys
 from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
@@ -36,7 +35,6 @@ def serve(addresses: Mapping[str, str]) -> None:
     with suppress(ValueError):
         most = min(resource.getrlimit(resource.RLIMIT_NOFILE)[1], 65536)
         resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
-    sys.setswitchinterval(0.0003)  # A post gets the interpreter back from a refit this soon.
     with ExitStack() as stack:
         service = Service(stack.enter_context(Filter()))
         _warm_up()

@@ -4,7 +4,7 @@ import unicodedata
 
 import numpy as np
 
-from dejaspam.kernels import Array
+from dejaspam.kernels import Array, kernel
 
 # A folded character is its code, with its kind in the bits above.
 KIND = 24
@@ -27,12 +27,22 @@ _table = np.zeros(0x110000, np.uint32)  # Filled as characters are met.
 def fold(text: str) -> Array:
     """One folded code for each character of `text`."""
     codes = np.frombuffer(text.encode("utf-32-le", "replace"), np.uint32)
-    folded: Array = _table.take(codes)
-    if not folded.all():
+    folded = np.empty_like(codes)
+    if not _look_up(_table, codes, folded):
         for code in np.unique(codes[folded == 0]).tolist():
             _table[code] = _fold(chr(code))
-        folded = _table.take(codes)
+        _look_up(_table, codes, folded)
     return folded
+
+
+@kernel
+def _look_up(table: Array, codes: Array, folded: Array) -> bool:
+    """Fill `folded`, and say whether the table had every code."""
+    known = True
+    for place, code in enumerate(codes):
+        folded[place] = table[code]
+        known &= folded[place] != 0
+    return known
 
 
 def _fold(character: str) -> int:

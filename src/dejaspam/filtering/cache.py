@@ -8,7 +8,6 @@ from functools import cache
 from pathlib import Path
 
 import msgspec
-import numpy as np
 
 import dejaspam
 from dejaspam.filtering.fitting import Basis, Fitted
@@ -21,10 +20,12 @@ class Cache:
         self._folder = folder
 
     def load(self, address: str, recipe: Recipe) -> Fitted | None:
+        from dejaspam.filtering import archive  # Here, so that teaching starts without NumPy.
+
         try:
             with self._path(address, recipe).open("rb") as file:
-                arrays = dict(np.load(file, allow_pickle=False))  # The zip's checksums are tested.
-            code, basis = msgspec.json.decode(arrays.pop("basis").tobytes(), type=tuple[str, Basis])
+                note, arrays = archive.read(file)
+            code, basis = msgspec.json.decode(note, type=tuple[str, Basis])
         except Exception:  # Damage shows as a dozen kinds of error, and the cure is always a refit.
             return None
         if code != _code() or basis.recipe != recipe:
@@ -33,14 +34,16 @@ class Cache:
 
     def save(self, address: str, fitted: Fitted) -> None:
         """Best effort: scoring goes on without a cache, on a full or read-only disk."""
+        from dejaspam.filtering import archive
+
         if fitted.model is None:
             return
-        basis = np.frombuffer(msgspec.json.encode((_code(), fitted.basis)), np.uint8)
+        note = msgspec.json.encode((_code(), fitted.basis))
         path = self._path(address, fitted.basis.recipe)
         with suppress(OSError):
             self._folder.mkdir(mode=0o700, exist_ok=True)
             with tempfile.NamedTemporaryFile(dir=self._folder, prefix=path.stem) as file:
-                np.savez(file, allow_pickle=False, basis=basis, **fitted.model.arrays())
+                archive.write(file, note, fitted.model.arrays())
                 file.flush()
                 path.unlink(missing_ok=True)
                 os.link(file.name, path)

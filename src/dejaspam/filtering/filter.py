@@ -4,11 +4,11 @@ import os
 import secrets
 import time
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import chain, islice
 from pathlib import Path
-from typing import Self
+from typing import Self, TypeVar
 
 from dejaspam.batching import batched
 from dejaspam.errors import DejaspamError, NotFoundError, StoreError, UnknownListError
@@ -22,6 +22,7 @@ from dejaspam.home import default_home
 from dejaspam.mail.identity import identity
 from dejaspam.mail.post import Label, Post, read_post, read_posts, sender_address
 from dejaspam.mail.sources import Message
+from dejaspam.parallel import in_processes
 from dejaspam.store import transfer
 from dejaspam.store.database import Database
 from dejaspam.store.examples import Example, Examples
@@ -33,7 +34,10 @@ from dejaspam.store.schema import examples
 
 Mail = bytes | Message
 
+_Keyed = tuple[bytes, Post]
+_Result = TypeVar("_Result")
 _BATCH_BYTES = 2 << 20
+_COMMIT_BYTES = 8 << 20
 _NEIGHBOURS = 20
 _WORDS = 20
 
@@ -47,11 +51,14 @@ class Filter:
         *,
         settings: Settings | None = None,
         progress: Progress | None = None,
+        processes: int = 1,
     ) -> None:
         """Open `home`, by default `DEJASPAM_HOME`. A home of `:memory:` keeps nothing.
 
         `settings` stand in for its `config.toml`, and `progress` is told how a fit is going.
+        With several `processes`, bulk work forks, which suits only a program with no other threads.
         """
+        self._processes = processes
         self.home = Path(home or default_home())
         self._cache = None
         if home == ":memory:":
@@ -86,11 +93,14 @@ class Filter:
         split_digests: bool = True,
     ) -> Learnt:
         """Teach a list, which is made if it is new. The address `SITE` teaches every list spam."""
-        return self.learn_posts(address, label, _posts(mail, split_digests), teacher=teacher)
+        return self._teach(address, label, self._read(mail, split_digests), teacher)
 
     def learn_posts(
         self, address: str, label: Label, posts: Iterable[Post], *, teacher: str = ""
     ) -> Learnt:
+        return self._teach(address, label, _keyed(posts), teacher)
+
+    def _teach(self, address: str, label: Label, posts: Iterable[_Keyed], teacher: str) -> Learnt:
         address = self.address(address)
         if label not in ("ham", "spam"):
             raise DejaspamError(f"a label is ham or spam, not {label!r}")
@@ -99,8 +109,8 @@ class Filter:
         lesson = Lesson(label, teacher, int(time.time()), secrets.token_hex(6))
         tally: Counter[str] = Counter()
         try:
-            for batch in batched(posts, 4 * _BATCH_BYTES, lambda post: len(post.text) + 4000):
-                keyed = [(identity(post), post, [lesson]) for post in batch if post.readable]
+            for batch in batched(posts, _COMMIT_BYTES, lambda it: len(it[1].text) + 4000):
+                keyed = [(key, post, [lesson]) for key, post in batch if post.readable]
                 bulk = tally.total() + len(batch) > 1
                 tally["unreadable"] += len(batch) - len(keyed)
                 with self.database.transaction() as connection:
@@ -118,7 +128,7 @@ class Filter:
         self, address: str, mail: Mail | Iterable[Mail], *, split_digests: bool = True
     ) -> int:
         """Remove these messages from a list's examples, and say how many it had."""
-        return self.forget_posts(address, _posts(mail, split_digests))
+        return self.forget_posts(address, (post for _, post in self._read(mail, split_digests)))
 
     def forget_posts(self, address: str, posts: Iterable[Post]) -> int:
         list_id, keys = self.list_id(address), [identity(post) for post in posts]
@@ -153,8 +163,7 @@ class Filter:
         def verdicts(batch: list[Message]) -> list[Verdict]:
             return judge.verdicts([read_post(it.raw) for it in batch], [it.source for it in batch])
 
-        batches = batched(_messages(mail), _BATCH_BYTES, lambda message: len(message.raw) + 2000)
-        return chain.from_iterable(map(verdicts, batches))
+        return self._in_batches(verdicts, mail)
 
     def check_posts(
         self, address: str, posts: Sequence[Post], sources: Iterable[str] = ()
@@ -247,6 +256,19 @@ class Filter:
             raise self._unknown(address)
         return found
 
+    def _read(self, mail: Mail | Iterable[Mail], split_digests: bool) -> Iterator[_Keyed]:
+        def read(batch: list[Message]) -> list[_Keyed]:
+            posts = (read_posts(raw) if split_digests else [read_post(raw)] for _, raw in batch)
+            return list(_keyed(chain.from_iterable(posts)))
+
+        return self._in_batches(read, mail)
+
+    def _in_batches(
+        self, work: Callable[[list[Message]], list[_Result]], mail: Mail | Iterable[Mail]
+    ) -> Iterator[_Result]:
+        batches = batched(_messages(mail), _BATCH_BYTES, lambda message: len(message.raw) + 2000)
+        return chain.from_iterable(in_processes(work, batches, self._processes))
+
     def _unknown(self, address: str) -> UnknownListError:
         known = [name for name in self.examples.lists() if name != SITE]
         more = f" and {len(known) - 20:,} more" if len(known) > 20 else ""
@@ -282,9 +304,8 @@ def _messages(mail: Mail | Iterable[Mail]) -> Iterator[Message]:
         yield item if isinstance(item, Message) else Message("", item)
 
 
-def _posts(mail: Mail | Iterable[Mail], split_digests: bool) -> Iterator[Post]:
-    for message in _messages(mail):
-        yield from read_posts(message.raw) if split_digests else [read_post(message.raw)]
+def _keyed(posts: Iterable[Post]) -> Iterator[_Keyed]:
+    return ((identity(post), post) for post in posts)
 
 
 def _neighbour(example: Example, distance: float) -> Neighbour:

@@ -9,7 +9,7 @@ from dejaspam.mail.post import Label
 Action = Literal["pass", "tag", "hold", "return", "discard"]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Verdict:
     source: str
     message_id: str

@@ -19,6 +19,7 @@ _FOOTER = re.compile(
 )
 _LEADING_RULES = re.compile(r"[\W_]*")
 _NON_WORDS = re.compile(r"[\W_\x80-\u024f]+")  # Old archives turn accented letters into `?`.
+_ASCII_LOWER = bytes(range(256)).lower()
 _ASCII_NON_WORDS = bytes(set(range(128)) - set((string.ascii_letters + string.digits).encode()))
 
 
@@ -44,6 +45,5 @@ def _leading_rules(text: str) -> int:
 
 
 def _letters(text: str) -> bytes:
-    if not text.isascii():
-        text = _NON_WORDS.sub("", text.replace("@", "at")).lower()
-    return text.encode().replace(b"@", b"at").translate(None, _ASCII_NON_WORDS).lower()
+    letters = text.encode().replace(b"@", b"at").translate(_ASCII_LOWER, _ASCII_NON_WORDS)
+    return letters if letters.isascii() else _NON_WORDS.sub("", letters.decode()).lower().encode()

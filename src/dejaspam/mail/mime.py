@@ -4,6 +4,7 @@ import email
 import re
 from collections.abc import Sequence
 from email.message import Message
+from functools import lru_cache
 from typing import NamedTuple, Protocol
 
 import fast_mail_parser
@@ -16,6 +17,9 @@ _SPACED_NAME = re.compile(rb"\A((?:[^\r\n]+\r?\n)*?[\w-]+)[ \t]+:")
 # Both parsers pay for each line, and the tolerant one dearly. Mail at the size limit has fewer.
 _MOST_LINES = 1_200_000
 _HEAD = 512 << 10
+_HEADERS = (
+    "from x-original-from reply-to date subject message-id in-reply-to references content-type"
+).split()
 _MESSAGE = "message/rfc822"
 _TOO_DEEP = f"its MIME parts are nested more than {limits.MIME_DEPTH} deep"
 
@@ -33,7 +37,7 @@ class Leaf(NamedTuple):
 
 
 class Parsed(NamedTuple):
-    headers: dict[str, str]  # The first value of each, by lower-case name.
+    headers: dict[str, str]  # The first value of each of `_HEADERS`, by lower-case name.
     leaves: list[Leaf]
     digest: list[bytes]  # The posts inside, if this is a MIME digest.
 
@@ -97,7 +101,13 @@ def _flatten(root: _Node) -> Parsed:
 
 
 def _first_values(node: _Node) -> dict[str, str]:
-    return {name.lower().rstrip(): values[0] for name, values in reversed(node.headers.items())}
+    fields = reversed(node.headers.items())
+    return {wanted: values[0] for name, values in fields if (wanted := _wanted(name))}
+
+
+@lru_cache(maxsize=4096)
+def _wanted(name: str) -> str:
+    return name if (name := name.lower().rstrip()) in _HEADERS else ""
 
 
 class _Tolerant:

@@ -2,10 +2,11 @@
 
 import re
 from calendar import timegm
-from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from email.utils import parsedate_tz
 from typing import Literal
+
+import msgspec
 
 from dejaspam.errors import DejaspamError
 from dejaspam.mail import limits, mime
@@ -21,8 +22,7 @@ _RECEIVED = re.compile(rb"(?im)^received:.*(?:\n[ \t].*)*")
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 
-@dataclass(frozen=True, slots=True)
-class Post:
+class Post(msgspec.Struct, frozen=True, gc=False):
     sender: str = ""  # The author's address, in lower case.
     name: str = ""  # The author's display name.
     date: int | None = None  # Seconds since 1970.

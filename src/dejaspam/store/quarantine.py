@@ -3,11 +3,11 @@
 import secrets
 import time
 from collections.abc import Sequence
-from dataclasses import replace
 from hashlib import sha256
 
 import msgspec
 import sqlalchemy as sa
+from msgspec.structs import replace
 
 from dejaspam.errors import DejaspamError, NotFoundError
 from dejaspam.mail.identity import identity

@@ -1,13 +1,17 @@
 """A method joins features to learners. Each one gives a `Model`."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Mapping, Sequence
-from typing import NamedTuple, Protocol, Self
+from typing import TYPE_CHECKING, NamedTuple, Protocol, Self
 
 from dejaspam.filtering.results import Word
 from dejaspam.filtering.settings import Recipe
-from dejaspam.kernels import Array
 from dejaspam.mail.post import Post
 from dejaspam.store.examples import Example
+
+if TYPE_CHECKING:
+    from dejaspam.kernels import Array
 
 
 class Reasons(NamedTuple):
@@ -35,7 +39,7 @@ class Model(Protocol):
 
 
 def model_class(recipe: Recipe) -> type[Model]:
-    """Imported on demand, since the papers' methods load SciPy and a lemmatizer."""
+    """Imported on demand, since kernels and lemmatizers are slow to load."""
     if recipe.learning.method == "stack":
         from dejaspam.filtering.methods.stack import StackModel
 

@@ -3,17 +3,19 @@
 import re
 from array import array
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Self
+from concurrent.futures import ThreadPoolExecutor
+from typing import NamedTuple, Self
 
 import numpy as np
 
-from dejaspam.features.hashing import hash_posts, last_terms
+from dejaspam.features.hashing import Hashed, hash_posts, last_terms
 from dejaspam.filtering.methods import Reasons
 from dejaspam.filtering.results import Word
 from dejaspam.filtering.settings import Recipe
 from dejaspam.kernels import Array
 from dejaspam.learners.stack import RECENT, Stack
 from dejaspam.mail.post import Post
+from dejaspam.parallel import in_pool
 from dejaspam.store.examples import Example
 
 _WORD = re.compile(r"[\u3040-\u9fff]{2}|[^\W_\u3040-\u9fff]{2,30}")
@@ -40,6 +42,17 @@ _EVIDENCE = {
 }
 
 
+class _Lessons(NamedTuple):
+    ids: list[int]
+    labels: Array
+    features: Hashed
+
+    @classmethod
+    def of(cls, examples: Sequence[Example]) -> Self:
+        labels = np.array([it.label == "spam" for it in examples])
+        return cls([it.id for it in examples], labels, hash_posts([it.post for it in examples]))
+
+
 class StackModel:
     def __init__(self, recipe: Recipe, arrays: Mapping[str, Array]) -> None:
         self._ids = array("q", arrays["ids"].tobytes())
@@ -48,8 +61,13 @@ class StackModel:
     @classmethod
     def fit(cls, recipe: Recipe, batches: Iterable[Sequence[Example]], size: int) -> Self:
         model = cls(recipe, Stack.empty(size).arrays() | {"ids": np.zeros(0, np.int64)})
-        for batch in batches:
-            model._learn(batch, recent=len(model._ids) + len(batch) > size - 4 * RECENT)
+
+        def learn(lessons: _Lessons) -> None:
+            model._learn(lessons, recent=len(model._ids) + len(lessons.ids) > size - 4 * RECENT)
+
+        # Reading, hashing and learning each have a thread, since kernels run without the GIL.
+        hashed = in_pool(ThreadPoolExecutor(1), _Lessons.of, filter(None, batches), 1)
+        list(in_pool(ThreadPoolExecutor(1), learn, hashed, 1))
         model._stack.calibrate()
         return model
 
@@ -57,7 +75,7 @@ class StackModel:
         return self._stack.arrays() | {"ids": np.array(self._ids)}
 
     def add(self, example: Example) -> None:
-        self._learn([example], recent=True)
+        self._learn(_Lessons.of([example]), recent=True)
         if example.label == "spam" and self._stack.spam <= 30:
             self._stack.calibrate()  # The first few spam each move the threshold.
 
@@ -75,8 +93,6 @@ class StackModel:
         ]
         return Reasons(near, [Word(*pair) for pair in zip(words, leanings, strict=True)], steps)
 
-    def _learn(self, examples: Sequence[Example], *, recent: bool) -> None:
-        if examples:
-            labels = np.array([example.label == "spam" for example in examples])
-            self._stack.learn(hash_posts([it.post for it in examples]), labels, recent=recent)
-            self._ids.extend(example.id for example in examples)
+    def _learn(self, lessons: _Lessons, *, recent: bool) -> None:
+        self._stack.learn(lessons.features, lessons.labels, recent=recent)
+        self._ids.extend(lessons.ids)

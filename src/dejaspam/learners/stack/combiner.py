@@ -1,10 +1,11 @@
 """From the base learners' evidence to log-odds, fitted on out-of-sample evidence alone."""
 
 from collections.abc import Mapping
+from math import log1p
 
 import numpy as np
 
-from dejaspam.kernels import Array
+from dejaspam.kernels import Array, kernel
 
 # A view is one way of being spam. Its numbers are the weights that hold before there is any data.
 PLAIN = {
@@ -56,25 +57,31 @@ def fit(ham: Array, spam: Array, counts: Array) -> Array:
     return weights
 
 
+@kernel
 def combine(evidence: Array, weights: Array, counts: Array) -> Array:
     """The log-odds of being spam in any way, as far as the examples can vouch for them."""
-    *learnt, odd = (evidence[:, None] * weights[:, :-1]).sum(axis=2).T + weights[:, -1:]
-    scores = trust(counts) * np.logaddexp.reduce(learnt) + (1 - trust(counts)) * odd
-    ham, spam = counts
-    most = min(min(np.log1p(spam / 4), 5) + 2 * np.log1p(ham / 15), 2 + 1.5 * np.log1p(spam))
-    limit = np.where(scores > 0, most, 1 + 2 * np.log1p(ham / 5))
-    scores /= (1 + (scores / limit) ** 6) ** (1 / 6)  # A soft limit, which keeps their order.
-    # Near-certainty must come from the text alone, whoever sent it, and from words that more than
-    # one spam has had, so that no one lesson gives it.
-    ceiling = np.minimum(6 + 25 * evidence[:, -1], learnt[2] - _DISGUISE).clip(min=5)
-    supported: Array = np.minimum(scores, ceiling)
-    return supported
+    ham, spam, say = counts[0], counts[1], trust(counts)
+    most = min(min(log1p(spam / 4), 5) + 2 * log1p(ham / 15), 2 + 1.5 * log1p(spam))
+    scores, views = np.empty(len(evidence)), np.empty(len(weights))
+    for post, row in enumerate(evidence):
+        for view in range(len(weights)):
+            views[view] = weights[view, -1]
+            for column in range(len(row)):
+                views[view] += row[column] * weights[view, column]
+        plain, padded, forged, odd = views
+        score = say * np.logaddexp(np.logaddexp(plain, padded), forged) + (1 - say) * odd
+        limit = most if score > 0 else 1 + 2 * log1p(ham / 5)
+        score /= (1 + (score / limit) ** 6) ** (1 / 6)  # A soft limit, which keeps their order.
+        # Near-certainty must come from the text alone, whoever sent it, and from words that more
+        # than one spam has had, so that no one lesson gives it.
+        scores[post] = min(score, max(min(6 + 25 * row[-1], forged - _DISGUISE), 5))
+    return scores
 
 
+@kernel
 def trust(counts: Array) -> float:
     """The say that the learnt views have beside oddness, which needs an archive to be odd in."""
-    ham, spam = counts.tolist()
-    return float(spam**2 / (spam**2 + min(_HALFWAY, ham) ** 2))
+    return float(counts[1] ** 2 / (counts[1] ** 2 + min(_HALFWAY, counts[0]) ** 2))
 
 
 def _weights(view: Mapping[str, float]) -> Array:
