@@ -1,12 +1,13 @@
 """Whole streams, with each kind of evidence left out in turn."""
 
+import os
 from concurrent.futures import ProcessPoolExecutor
 
 from bench.accuracy import STREAMS, dejaspam, labels_of
 from bench.corpora import stream
 from bench.timing import line, table
 from dejaspam.evaluation.measures import least_cost, misordered
-from dejaspam.learners.stack import combiner
+from dejaspam.learners.stack import combiner, nearest
 
 WITHOUT = {
     "Nothing": "",
@@ -29,6 +30,12 @@ def measure(job):
     return f"{100 * misordered(labels, scores):.4f}", f"{least_cost(labels, scores, 9):.0f}"
 
 
+def exhaustive(name):
+    """The memory with no word of a post left out, and every posting read."""
+    nearest.KEPT, nearest._POSTINGS = 2048, 12_000
+    return measure((name, ""))
+
+
 def main(scratch):
     table(
         "Left out", *(it for name in STREAMS for it in (f"{name}: (1 − AUC)%", "Least cost, λ = 9"))
@@ -37,3 +44,9 @@ def main(scratch):
         results = pool.map(measure, [(name, it) for it in WITHOUT.values() for name in STREAMS])
         for title in WITHOUT:
             line(title, *(cell for _ in STREAMS for cell in next(results)))
+    os.environ["NUMBA_CACHE_DIR"] = str(scratch)  # The limits are compiled into the kernels.
+    with ProcessPoolExecutor(max_tasks_per_child=1) as pool:
+        line(
+            "The search's short cuts", *(it for two in pool.map(exhaustive, STREAMS) for it in two)
+        )
+    del os.environ["NUMBA_CACHE_DIR"]

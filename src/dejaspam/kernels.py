@@ -2,10 +2,13 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from pathlib import Path
 from typing import Any, NamedTuple, TypeVar, cast
 
 import numba
 from numpy.typing import NDArray
+
+from dejaspam.home import default_home
 
 Array = NDArray[Any]
 _Function = TypeVar("_Function", bound=Callable[..., Any])
@@ -21,6 +24,11 @@ class Sets(NamedTuple):
 def kernel(function: _Function) -> _Function:
     """Compile `function` on first use. It runs without the GIL, and its code is cached on disk."""
     compiled = numba.njit(function, nogil=True, error_model="numpy")
-    with suppress(RuntimeError):  # Where no folder is writable, each process compiles for itself.
+    try:
         compiled.enable_caching()
+    except RuntimeError:  # Neither the install nor the user's cache folder is writable.
+        with suppress(RuntimeError, OSError):  # Nor the home: each process compiles for itself.
+            (folder := Path(default_home(), "kernels")).mkdir(mode=0o700, exist_ok=True)
+            numba.config.CACHE_DIR = str(folder)
+            compiled.enable_caching()
     return cast(_Function, compiled)

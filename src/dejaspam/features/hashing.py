@@ -3,6 +3,7 @@
 import string
 from collections.abc import Sequence
 from functools import cache
+from itertools import accumulate
 from typing import NamedTuple
 from zlib import crc32
 
@@ -48,8 +49,8 @@ def hash_posts(posts: Sequence[Post]) -> Hashed:
         domain = post.sender.partition("@")[2]
         senders.append((crc32(post.sender.encode()), crc32(domain.encode())))
     folded = fold("".join(pieces))
-    edges = np.cumsum([0, *map(len, pieces)])
-    authors, starts, bodies, ends = (edges[first:][::3][: len(posts)].copy() for first in range(4))
+    at = [0, *accumulate(map(len, pieces))]
+    authors, starts, bodies, ends = np.array([at[:-1:3], at[1::3], at[2::3], at[3::3]])
     terms, words, marks = _terms(folded, starts, ends, _lexicon())
     return Hashed(
         grams=_grams(folded, starts, ends),
@@ -58,7 +59,7 @@ def hash_posts(posts: Sequence[Post]) -> Hashed:
         words=words,
         marks=marks,
         senders=np.array(senders, np.uint32),
-        traits=dict(zip(TRAITS, np.array([traits(post) for post in posts]).T, strict=True)),
+        traits=dict(zip(TRAITS, np.array(list(map(traits, posts)), float).T, strict=True)),
     )
 
 

@@ -109,7 +109,7 @@ class Stack:
         return leanings
 
     def _search(self, features: Features, labels: Array, search: bool) -> tuple[Array, Array]:
-        size = int(self._state["counts"].sum())
+        size = sum(self._state["counts"].tolist())
         return nearest.run(self._index, size, features.words, labels, search)
 
     def _evidence(self, features: Features, labels: Array, *, search: bool) -> Array:
@@ -122,9 +122,9 @@ class Stack:
         columns = frequencies.run(state["frequencies"], features.terms, features.marks, labels)
         found |= zip(frequencies.COLUMNS, columns.T, strict=True)
         found["sender"], found["domain"] = history.run(state["history"], features.senders, labels).T
-        ham, spam = np.sqrt(self._search(features, labels, search)[1][:, :, :3].sum(axis=2) / 3).T
-        found |= {"neighbours": spam - ham, **features.traits}
-        return np.array([found[name] for name in combiner.EVIDENCE]).T
+        found["neighbours"] = nearest.leanings(self._search(features, labels, search)[1])
+        found |= features.traits
+        return np.array([found[name] for name in combiner.EVIDENCE]).T.copy()
 
 
 def _priors(counts: Array, labels: Array) -> Array:

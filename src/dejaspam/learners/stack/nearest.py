@@ -69,6 +69,16 @@ def run(index: Index, size: int, words: Sets, labels: Array, search: bool) -> tu
 
 
 @kernel
+def leanings(cosines: Array) -> Array:
+    """For each post, the root of its mean cosine to the three nearest spam, less that for ham."""
+    found = np.empty(len(cosines))
+    for post in range(len(found)):
+        ham, spam = cosines[post, 0, :3].sum(), cosines[post, 1, :3].sum()
+        found[post] = math.sqrt(spam / 3) - math.sqrt(ham / 3)
+    return found
+
+
+@kernel
 def _vector(
     words: Array, size: int, hashes: Array, slots: Array, cells: Array, weights: Array
 ) -> int:
