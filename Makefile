@@ -3,7 +3,7 @@ BIN := .venv/bin
 READY := .venv/.ready
 LIST := --list bees@example.org
 
-.PHONY: demo web test lint bench lock
+.PHONY: demo web test lint bench fuzz lock
 
 $(READY): pyproject.toml requirements.lock
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
@@ -43,6 +43,11 @@ lint: $(READY)
 
 bench: $(READY)
 	$(BIN)/python -m bench $(ONLY)
+
+fuzz: $(READY)
+	$(BIN)/pip install --quiet atheris
+	set -e; for target in $(or $(ONLY),mbox spamd milter decoration message); do \
+		$(BIN)/python -m tests.faults $$target -max_total_time=60 -timeout=30; done
 
 lock:
 	uv pip compile --quiet --universal --python-version 3.11 --extra dev --no-header --no-annotate \

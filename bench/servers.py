@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 import socket
 import subprocess
 import time
@@ -41,6 +42,14 @@ def running(*command, port, **options):
             process.terminate()
 
 
+def configure(home, text):
+    """Replace a home's settings, apart from its database."""
+    home.mkdir(mode=0o700, exist_ok=True)
+    path = home / "config.toml"
+    kept = re.findall(r"(?m)^database = .*\n", path.read_text()) if path.exists() else []
+    path.write_text("".join([*kept, text]))
+
+
 class Daemon:
     """`dejaspam serve`, which can be stopped and started again on the same ports."""
 
@@ -77,13 +86,16 @@ class Daemon:
 
     def configure(self, text):
         before = self.said.count("settings")
-        (self.home / "config.toml").write_text(text)
+        configure(self.home, text)
         wait_for(lambda: self.said.count("settings") > before)
         time.sleep(0.15)  # For it to see any new lists.
 
-    def ask(self, verb, raw, user):
-        head = f"{verb} SPAMC/1.5\r\nUser: {user}\r\nContent-length: {len(raw)}\r\n\r\n"
+    def ask(self, verb, raw, user, more=""):
+        head = f"{verb} SPAMC/1.5\r\nUser: {user}\r\n{more}Content-length: {len(raw)}\r\n\r\n"
         return exchange(self.spamd, head.encode() + raw)
+
+    def tell(self, label, raw, user):
+        return self.ask("TELL", raw, user, f"Set: local\r\nMessage-class: {label}\r\n")
 
     def score(self, raw, user):
         report = self.ask("REPORT", raw, user)

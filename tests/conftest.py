@@ -7,7 +7,9 @@ from hypothesis import HealthCheck, settings
 from bench.servers import Daemon
 from bench.timing import DEJASPAM
 from dejaspam import Filter, read_sources
+from tests.hosts import open_folder, use_database
 from tests.kit import LIST, SAMPLE
+from tests.postgres import Postgres
 
 settings.register_profile(
     "seeded",
@@ -35,6 +37,23 @@ def pytest_runtest_makereport(item):
 def home(tmp_path, monkeypatch):
     monkeypatch.setenv("DEJASPAM_HOME", str(tmp_path / "home"))
     return tmp_path / "home"
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    with open_folder() as folder:
+        server = Postgres(folder)
+        server.start()
+        yield server
+        server.crash()
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def database(request, home):
+    """Runs a test on each kind of store."""
+    if request.param == "postgresql":
+        use_database(home, request.getfixturevalue("postgres").new_database())
+    return request.param
 
 
 @pytest.fixture

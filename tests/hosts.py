@@ -36,6 +36,12 @@ def guide(page, title, changes=()):
     return block
 
 
+def use_database(home, url):
+    home.mkdir(mode=0o700, exist_ok=True)
+    shown = "postgresql://dejaspam:PASSWORD@db.example.org/dejaspam"
+    (home / "config.toml").write_text(guide("daemon", "config.toml", {shown: url}))
+
+
 def sh(*command, **options):
     done = subprocess.run(list(map(str, command)), capture_output=True, **options)
     assert done.returncode == 0, done

@@ -13,6 +13,10 @@ class SettingsError(DejaspamError):
     """A setting is unknown or has a bad value."""
 
 
+class AddressError(DejaspamError):
+    """No list could go by that name."""
+
+
 class NotFoundError(DejaspamError):
     """No list, batch or post goes by that name."""
 

@@ -4,9 +4,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from bench.servers import configure
 from dejaspam import SITE, Filter, NotFoundError, SourceError
 from dejaspam.filtering.settings import METHODS
 from tests.kit import ARCHIVE, HAM, JUNK, LIST, SPAM, message, multipart, scores, teach
+
+pytestmark = pytest.mark.usefixtures("database")
 
 POOL = ARCHIVE + JUNK
 BASE = dict.fromkeys(ARCHIVE[:20], "ham") | dict.fromkeys(JUNK[:6], "spam")
@@ -103,8 +106,7 @@ def test_lists_are_separate(taught):
 
 @pytest.mark.parametrize("owner", [SITE, "sharer@example.org"])
 def test_shared_spam_counts_and_is_never_shown(home, owner):
-    home.mkdir()
-    (home / "config.toml").write_text('[lists."Sharer@example.org"]\nshare_spam = true')
+    configure(home, '[lists."Sharer@example.org"]\nshare_spam = true')
     with Filter(home) as site:
         site.learn(LIST, "ham", ARCHIVE)
         site.learn("sharer@example.org", "ham", SPAM)

@@ -4,6 +4,8 @@ import pytest
 from dejaspam.store.accounts import Accounts
 from tests.kit import ARCHIVE, HAM, LIST, SPAM
 
+pytestmark = pytest.mark.usefixtures("database")
+
 OTHER = "secret@example.org"
 BEES = f"/api/v1/lists/{LIST}"
 

@@ -3,17 +3,19 @@ from datetime import UTC, datetime
 
 import pytest
 
-from bench.servers import free_port
+from bench.servers import configure, free_port
 from dejaspam import Filter
 from dejaspam.gateways import gate
 from dejaspam.mail.post import read_post
 from tests.hosts import Sink
 from tests.kit import HAM, LIST, SPAM, json_lines, screen, unmarked
 
+pytestmark = pytest.mark.usefixtures("database")
+
 
 @pytest.fixture
 def site(taught, home):
-    (home / "config.toml").write_text(f'smtp = "127.0.0.1:{free_port()}"\n[defaults]\ndiscard = 2')
+    configure(home, f'smtp = "127.0.0.1:{free_port()}"\n[defaults]\ndiscard = 2')
     with Filter(home) as site:
         for raw in HAM, SPAM:
             screen(site, raw, sender="Bounces@example.com")
@@ -37,7 +39,7 @@ def test_a_failed_release_keeps_the_post_and_a_good_one_teaches(cli, site, home)
     assert b"did not take it" in cli("quarantine", "release", kept.id, status=1).stderr
     assert b"Envelope: from <Bounces@example.com>" in cli("quarantine", "show", kept.id).stdout
     with Sink() as sink:
-        (home / "config.toml").write_text(f'smtp = "127.0.0.1:{sink.port}"')
+        configure(home, f'smtp = "127.0.0.1:{sink.port}"')
         cli("quarantine", "release", kept.id)
     assert [(to, by, unmarked(raw)) for to, by, raw in sink.mail] == [(LIST, kept.envelope, SPAM)]
     assert (site.status()[0].ham, site.log.line(kept.id).decision) == (31, "accept")

@@ -7,6 +7,8 @@ from dejaspam import Filter, SourceError, StoreError
 from dejaspam.store import schema
 from tests.kit import HAM, JUNK, LIST, SPAM, scores
 
+pytestmark = pytest.mark.usefixtures("database")
+
 
 def test_migrations_give_the_schema(empty):
     with empty.database.transaction() as connection:
@@ -24,7 +26,8 @@ def test_a_newer_store_is_refused(empty, home):
 
 def test_the_home_is_private(taught, home):
     taught.check(LIST, HAM)
-    assert {path.stat().st_mode & 0o077 for path in [home, *home.rglob("*")]} == {0}
+    made = {home, *home.rglob("*")} - {home / "config.toml"}
+    assert {path.stat().st_mode & 0o077 for path in made} == {0}
 
 
 def test_export_and_import_lose_nothing(taught, tmp_path):

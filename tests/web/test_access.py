@@ -6,6 +6,8 @@ from dejaspam.store.accounts import Accounts
 from dejaspam.web import memory, posts, queue, signing_in
 from tests.kit import ARCHIVE, JUNK, LIST, PASSWORD, SPAM, message, screen
 
+pytestmark = pytest.mark.usefixtures("database")
+
 ROUTES = [
     (method, route.path)
     for module in (memory, posts, queue, signing_in)

@@ -2,12 +2,16 @@ import email
 import email.policy
 import re
 
+import pytest
+
 from bench.servers import wait_for
 from dejaspam.moderation.health import health_of
 from dejaspam.moderation.suspects import find_suspects
 from dejaspam.moderation.waiting import waiting
 from tests.hosts import Sink
 from tests.kit import ARCHIVE, HAM, JUNK, LIST, SPAM, need_stream, screen, teach
+
+pytestmark = pytest.mark.usefixtures("database")
 
 
 def test_likely_real_posts_come_first_and_copies_are_folded(site):

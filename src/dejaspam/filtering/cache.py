@@ -42,10 +42,11 @@ class Cache:
         path = self._path(address, fitted.basis.recipe)
         with suppress(OSError):
             self._folder.mkdir(mode=0o700, exist_ok=True)
+            for stale in self._folder.glob(f"{path.stem}*"):  # With any draft that a crash left.
+                stale.unlink(missing_ok=True)
             with tempfile.NamedTemporaryFile(dir=self._folder, prefix=path.stem) as file:
                 archive.write(file, note, fitted.model.arrays())
                 file.flush()
-                path.unlink(missing_ok=True)
                 os.link(file.name, path)
 
     def clear(self, address: str | None) -> None:

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Self, TypeVar
 
 from dejaspam.batching import batched
-from dejaspam.errors import DejaspamError, NotFoundError, StoreError, UnknownListError
+from dejaspam.errors import AddressError, DejaspamError, NotFoundError, StoreError, UnknownListError
 from dejaspam.filtering.cache import Cache
 from dejaspam.filtering.fitting import Progress
 from dejaspam.filtering.models import Models
@@ -231,7 +231,7 @@ class Filter:
         """A list's address as it is stored, from any spelling or alias."""
         address = self.settings.address_of(name)
         if not address or len(address) > 254 or " " in address or not address.isprintable():
-            raise DejaspamError(f"{name[:80]!r} is not a list's address")
+            raise AddressError(f"{name[:80]!r} is not a list's address")
         return address
 
     def scope(self, name: str | None) -> list[str] | None:
@@ -292,6 +292,8 @@ def _open(home: Path, settings: Settings) -> Database:
         home.mkdir(mode=0o700, parents=True, exist_ok=True)
         if not settings.database and not file.exists():
             file.touch(mode=0o600)
+        if not settings.database and not os.access(home, os.W_OK):  # SQLite's readers write too.
+            raise StoreError(f"cannot keep state in {home}: it is read-only for this user")
     except OSError as error:
         raise StoreError(f"cannot keep state in {home}: {error.strerror}") from None
     return Database(settings.database or file)

@@ -1,5 +1,6 @@
 """A list's model: fitted in an order that the examples fix, then kept up with single lessons."""
 
+from array import array
 from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from threading import Lock
@@ -90,6 +91,23 @@ def fit(
     without: Container[int] = (),
 ) -> Fitted:
     """A model of the view's examples, less those whose ids are in `without`."""
+    basis, order = _plan(store, view, recipe, without)
+    if basis.ham + basis.spam < FEWEST_EXAMPLES:
+        return Fitted(basis, None)
+
+    def batches() -> Iterator[list[Example]]:
+        for number, ids in enumerate(batched(order, _BATCH)):
+            yield _stripped(store.fetch(ids, view.own), basis.decoration)
+            if progress:
+                progress(number * _BATCH + len(ids), len(order))
+
+    return Fitted(basis, model_class(recipe).fit(recipe, batches(), len(order)))
+
+
+def _plan(
+    store: Examples, view: View, recipe: Recipe, without: Container[int]
+) -> tuple[Basis, Sequence[int]]:
+    """The basis, and the ids in order of learning. The entries are freed before the model grows."""
     everything = [entry for entry in store.entries(view) if entry.id not in without]
     # Where a post is both the list's own and shared, the list's own label wins.
     entries = {it.key: it for it in sorted(everything, key=lambda it: it.list_id == view.own)}
@@ -100,16 +118,7 @@ def fit(
     decoration = Decoration.of([example.post for example in archive])
     own_spam = sum(entry.list_id == view.own for entry in ordered) - len(ham)
     basis = Basis(recipe, view, decoration, len(everything), len(everything), len(ham), own_spam)
-    if basis.ham + basis.spam < FEWEST_EXAMPLES:
-        return Fitted(basis, None)
-
-    def batches() -> Iterator[list[Example]]:
-        for number, ids in enumerate(batched(interleave(ham, spam), _BATCH)):
-            yield _stripped(store.fetch(ids, view.own), decoration)
-            if progress:
-                progress(number * _BATCH + len(ids), len(ordered))
-
-    return Fitted(basis, model_class(recipe).fit(recipe, batches(), len(ordered)))
+    return basis, array("q", interleave(ham, spam))
 
 
 def interleave(ham: Sequence[int], spam: Sequence[int]) -> list[int]:

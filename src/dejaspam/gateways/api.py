@@ -43,7 +43,7 @@ class Screened:
     score: float
     reason: str
     tag: bool  # Whether to put `[spam?]` before the subject.
-    headers: list[tuple[str, str]]  # To put in place of any X-Dejaspam headers.
+    headers: list[list[str]]  # Names with their values, to put in place of any X-Dejaspam headers.
 
 
 @dataclass
@@ -122,7 +122,7 @@ async def explain(service: Daemon, address: Address, raw: Mail, cost: Cost = 1) 
 async def screen(service: Daemon, address: Address, raw: Mail, sender: Text = "") -> Screened:
     """Act as a gateway: score and log a post, and quarantine it if it is to be discarded."""
     it = await service.screen(arrival_at(service.site, "http", address, raw, sender))
-    headers = [(name, marking.one_line(value)) for name, value in it.headers]
+    headers = [[name, marking.one_line(value)] for name, value in it.headers]
     return Screened(it.lines[0].id, it.action, it.score, it.reason, it.tag, headers)
 
 

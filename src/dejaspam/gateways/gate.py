@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple, get_args
 
-from dejaspam.errors import DejaspamError, UnknownListError
+from dejaspam.errors import AddressError, DejaspamError, UnknownListError
 from dejaspam.filtering.filter import Filter
 from dejaspam.filtering.policy import Judge
 from dejaspam.filtering.results import Action, Verdict
@@ -92,7 +92,7 @@ def find_judge(site: Filter, address: str) -> Judge | str:
     try:
         if address and address != SITE:
             return site.gatekeeper(address)
-    except UnknownListError:
+    except (UnknownListError, AddressError):
         pass
     except Exception as error:
         return failure(error)
@@ -129,14 +129,16 @@ def weigh(site: Filter, arrival: Arrival, judges: Mapping[str, Judge | str]) -> 
     return outcome
 
 
-def record(site: Filter, outcome: Outcome) -> None:
-    """Log a post and quarantine it, durably. If that fails, its outcome becomes `hold`."""
+def record(site: Filter, outcome: Outcome) -> bool:
+    """Log a post and quarantine it, durably. If that fails, say so, and make its outcome `hold`."""
     recipients = outcome.arrival.recipients
     discards = {recipients[it.list]: it for it in outcome.lines if it.action == "discard"}
     try:
         site.quarantine.keep(outcome.arrival.raw, discards, outcome.logged)
     except Exception as error:
         outcome.hold(failure(error))
+        return False
+    return True
 
 
 def screen(site: Filter, arrival: Arrival) -> Outcome:

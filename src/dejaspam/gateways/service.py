@@ -56,9 +56,10 @@ class Service:
             outcome = weigh(self.site, arrival, judges)
         else:
             outcome = await asyncio.to_thread(weigh, self.site, arrival, judges)
-        if len(self._unwritten) > _BACKLOG or any(it.action == "discard" for it in outcome.lines):
-            await asyncio.to_thread(record, self.site, outcome)
-        else:
+        behind = len(self._unwritten) > _BACKLOG
+        urgent = behind or any(it.action == "discard" for it in outcome.lines)
+        recorded = urgent and await asyncio.to_thread(record, self.site, outcome)
+        if not (recorded or behind):
             self._unwritten.extend(outcome.logged)
         self._posts.labels(arrival.gateway, outcome.action).inc()
         self._seconds.observe(time.perf_counter() - start)

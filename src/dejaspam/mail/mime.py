@@ -10,22 +10,18 @@ from typing import NamedTuple, Protocol
 import fast_mail_parser
 
 from dejaspam.mail import limits
+from dejaspam.mail.budget import HEAD_BYTES, PastLimitError, affordable
 
 _CHARSET = re.compile(r"""charset\s*=\s*["']?([\w.:-]{1,30})""", re.IGNORECASE)
 # `Name :` is obsolete but legal, and the tolerant parser would end the headers there.
 _SPACED_NAME = re.compile(rb"\A((?:[^\r\n]+\r?\n)*?[\w-]+)[ \t]+:")
-# Both parsers pay for each line, and the tolerant one dearly. Mail at the size limit has fewer.
-_MOST_LINES = 1_200_000
-_HEAD = 512 << 10
+# It also takes the square of a field's length to find a parameter.
+_LONG_FIELD = re.compile(rb"(?im)^(content-[\w-]++:(?:.|\n[ \t]){1000})(?:.++|\n[ \t])*+")
 _HEADERS = (
     "from x-original-from reply-to date subject message-id in-reply-to references content-type"
 ).split()
 _MESSAGE = "message/rfc822"
 _TOO_DEEP = f"its MIME parts are nested more than {limits.MIME_DEPTH} deep"
-
-
-class PastLimitError(Exception):
-    """The message is past a stated limit, which this error's text names."""
 
 
 class Leaf(NamedTuple):
@@ -56,14 +52,13 @@ class _Node(Protocol):
 
 
 def parse(raw: bytes) -> Parsed:
-    if len(raw) > _MOST_LINES and raw.count(b"\n") > _MOST_LINES:
-        raw = raw[:_HEAD]
+    raw = affordable(raw)
     try:
         return _flatten(fast_mail_parser.parse_email_tree(raw, mode="lazy"))
     except fast_mail_parser.MimeStructureError:
         raise PastLimitError(_TOO_DEEP) from None
     except fast_mail_parser.ParseError:
-        head = _SPACED_NAME.sub(rb"\1:", raw[:_HEAD], count=1)
+        head = _LONG_FIELD.sub(rb"\1", _SPACED_NAME.sub(rb"\1:", raw[:HEAD_BYTES], count=1))
         try:
             return _flatten(_Tolerant(email.message_from_bytes(head)))
         except RecursionError:

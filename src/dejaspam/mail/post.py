@@ -10,6 +10,7 @@ import msgspec
 
 from dejaspam.errors import DejaspamError
 from dejaspam.mail import limits, mime
+from dejaspam.mail.budget import SAFE_BYTES, PastLimitError
 from dejaspam.mail.mbox import skip_preamble
 from dejaspam.mail.text import read_text
 
@@ -75,10 +76,10 @@ def _read(raw: bytes) -> tuple[Post, list[bytes]]:
     block = raw[: end.start() + 1 if end else limits.HEADER_BYTES]
     try:
         if size > limits.MESSAGE_BYTES:
-            raise mime.PastLimitError(f"it is larger than {limits.MESSAGE_BYTES >> 20} MiB")
+            raise PastLimitError(f"it is larger than {limits.MESSAGE_BYTES >> 20} MiB")
         parsed = mime.parse(raw)
-    except mime.PastLimitError as error:
-        parsed, problem = mime.Parsed(mime.parse(block).headers, [], []), str(error)
+    except PastLimitError as error:
+        parsed, problem = mime.Parsed(mime.parse(block[:SAFE_BYTES]).headers, [], []), str(error)
 
     def field(name: str) -> str:
         value = parsed.headers.get(name, "")[: limits.FIELD_CHARACTERS]

@@ -36,11 +36,13 @@ class Database:
                     url,
                     pool_pre_ping=True,
                     hide_parameters=True,
-                    connect_args={"connect_timeout": 5},
+                    connect_args={"connect_timeout": 5, "client_encoding": "utf8"},
                 )
             except ImportError:
                 raise StoreError("PostgreSQL needs dejaspam's `postgresql` extra") from None
         with self.transaction() as connection:
+            if not self._sqlite and connection.scalar(sa.text("SHOW server_encoding")) != "UTF8":
+                raise StoreError(f"{self._name} must be made with the encoding UTF8")
             current = _version(connection) == VERSION
         if not current:
             self._migrate()

@@ -60,6 +60,8 @@ def among(column: sa.ColumnElement[str], lists: Lists) -> sa.ColumnElement[bool]
 
 
 def write(connection: sa.Connection, logged: Sequence[tuple[Line, Post]]) -> None:
+    if not logged:
+        return
     connection.execute(log.insert(), [msgspec.structs.asdict(line) for line, _ in logged])
     posts = [{"id": line.id, "post": msgspec.msgpack.encode(post)} for line, post in logged]
     connection.execute(log_posts.insert(), posts)
@@ -70,8 +72,11 @@ class Log:
         self._database = database
 
     def add(self, logged: Sequence[tuple[Line, Post]]) -> None:
+        """Lines that are there already are passed over: a commit can fail and yet take effect."""
+        ids = [line.id for line, _ in logged]
         with self._database.transaction() as connection:
-            write(connection, logged)
+            known = set(connection.scalars(sa.select(log.c.id).where(log.c.id.in_(ids))))
+            write(connection, [it for it in logged if it[0].id not in known])
 
     def line(self, id: str, lists: Lists = None) -> Line:
         for line in self.where(log.c.id == id, among(log.c.list, lists)):

@@ -51,8 +51,7 @@ class Quarantine:
                 row |= {"time": int(time.time()), "recipient": recipient, "raw": raw}
                 connection.execute(quarantine.delete().where(quarantine.c.id == line.id))
                 connection.execute(quarantine.insert(), row)
-            if logged:
-                write(connection, logged)
+            write(connection, logged)
 
     def search(
         self,

@@ -53,6 +53,7 @@ examples = sa.Table(
     _required("headers", sa.LargeBinary),
     sa.Index("examples_by_key", "list_id", "key", unique=True),
     sa.Index("examples_by_date", "list_id", "label", "date", "key", "revision"),
+    sa.Index("examples_by_id", "list_id", "id"),
     sa.Index("examples_by_revision", "list_id", "revision"),
     sqlite_autoincrement=True,  # Models refer to examples by id, so an id is never used again.
 )

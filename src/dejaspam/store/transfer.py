@@ -124,7 +124,7 @@ def _row_type(name: str) -> type[msgspec.Struct]:
     fields = []
     for column in _TABLES[name].c:
         kind: Any = list[str] if isinstance(column.type, sa.JSON) else column.type.python_type
-        fields.append((column.name, kind | None if column.nullable else kind))
+        fields.append((str(column.name), kind | None if column.nullable else kind))
     return msgspec.defstruct(name, fields, forbid_unknown_fields=True)
 
 

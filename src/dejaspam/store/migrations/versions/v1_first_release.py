@@ -38,6 +38,7 @@ def upgrade() -> None:
         *_columns(sa.LargeBinary, "headers"),
         sa.Index("examples_by_key", "list_id", "key", unique=True),
         sa.Index("examples_by_date", "list_id", "label", "date", "key", "revision"),
+        sa.Index("examples_by_id", "list_id", "id"),
         sa.Index("examples_by_revision", "list_id", "revision"),
         sqlite_autoincrement=True,
     )
