@@ -1,6 +1,7 @@
 """Servers on loopback, for benchmarks and tests."""
 
 import contextlib
+import itertools
 import os
 import re
 import socket
@@ -10,10 +11,18 @@ from pathlib import Path
 
 from bench.timing import DEJASPAM
 
+# Each process has its own block, below the ports that the kernel gives out.
+_FIRST_PORT = 12_000 + os.getpid() % 100 * 200
+_PORTS = itertools.cycle(range(_FIRST_PORT, _FIRST_PORT + 200))
+
 
 def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
+    while True:
+        with (
+            contextlib.suppress(OSError),
+            socket.create_server(("127.0.0.1", port := next(_PORTS))),
+        ):
+            return port
 
 
 def wait_for(condition, seconds=60):

@@ -25,7 +25,7 @@ class Postgres:
         self._control("initdb", "-o", "--no-sync -U dejaspam -A trust -E UTF8 --locale=C.UTF-8")
 
     def start(self):
-        options = f"-h 127.0.0.1 -p {self._port} -k {self._folder}"
+        options = f"-h 127.0.0.1 -p {self._port} -k {self._folder} -c fsync=off"
         self._control("start", "-l", self._folder / "log", "-o", options)
 
     def crash(self):

@@ -68,6 +68,10 @@ CASES = {
         lambda: nested(49, "message/rfc822").replace(b"words", filled(b"a" * 75 + b"\n", 60 * MIB)),
         "",
     ),
+    "a digest of 6 MB": (
+        lambda: multipart("digest", *[b"Content-Type: message/rfc822\n\n" + HAM * 200] * 100),
+        "digest",
+    ),
     "1,000 parts": (lambda: multipart("mixed", *[b"\nwords"] * 1000), ""),
     "1,001 parts": (lambda: multipart("mixed", *[b"\nwords"] * 1001), "parts"),
     "100,000 parts": (lambda: multipart("mixed", *[b"\nwords"] * 100_000), "parts"),

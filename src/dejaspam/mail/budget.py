@@ -10,7 +10,7 @@ HEAD_BYTES = 512 << 10
 
 _LINES = 1_200_000  # Mail at the size limit has fewer, in base64.
 _FIELDS = 100_000
-_COPIED_BYTES = 256 << 20
+_COPIED_BYTES = 128 << 20
 _SCANNED_BYTES = 200_000_000
 _ENCODED_WORDS = re.compile(rb"=\?[^\n]*+(?:\n[ \t][^\n]*+)*+")  # To the end of their field.
 _ATTACHED = re.compile(rb"/(?i:rfc822|digest)")

@@ -52,7 +52,13 @@ class _Node(Protocol):
 
 
 def parse(raw: bytes) -> Parsed:
-    raw = affordable(raw)
+    parsed = _parse(head := affordable(raw))
+    if parsed.digest and len(head) < len(raw):
+        raise PastLimitError("it is a digest too large to be read whole")
+    return parsed
+
+
+def _parse(raw: bytes) -> Parsed:
     try:
         return _flatten(fast_mail_parser.parse_email_tree(raw, mode="lazy"))
     except fast_mail_parser.MimeStructureError:
