@@ -1,5 +1,6 @@
 """Arrays, and the decorator that compiles loops over them."""
 
+import sys
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -9,6 +10,13 @@ import numba
 from numpy.typing import NDArray
 
 from dejaspam.home import default_home
+
+# numba would load all of scipy.linalg, a seventh of our start-up, to look for a BLAS that we don't use.
+if (_BLAS := "scipy.linalg.cython_blas") not in sys.modules:
+    sys.modules[_BLAS] = None  # type: ignore[assignment]
+    with suppress(ImportError):
+        import numba.np.arraymath
+    del sys.modules[_BLAS]
 
 Array = NDArray[Any]
 _Function = TypeVar("_Function", bound=Callable[..., Any])

@@ -48,8 +48,8 @@ class Decoration:
         subject = _REPLIES.sub("Re: ", " ".join(_AT.sub(" at ", subject).split()))
         text = _unarchived(post.text)
         for line, pattern in self._footer:
-            if line in text:
-                text = pattern.sub("", text)
+            if (start := text.find(line)) >= 0:
+                text = text[:start] + pattern.sub("", text[start:])
         text = text.rstrip(" \t\n\f-_=*~>")
         return Post(
             post.sender, post.name, post.date, subject, post.message_id, post.parent, text,
@@ -73,7 +73,7 @@ def sample(archive: Sequence[_Item]) -> Sequence[_Item]:
 def _unarchived(text: str) -> str:
     if " next part --" in text:
         text = _SCRUBBED.sub("", text)
-    return _AT.sub(" at ", text)
+    return _AT.sub(" at ", text) if "@" in text else text
 
 
 def _footer(archive: Sequence[Post]) -> tuple[str, ...]:

@@ -12,12 +12,6 @@ def _required(name: str, kind: sa.types.TypeEngine[object] | type = sa.Text) -> 
     return sa.Column(name, kind, nullable=False)
 
 
-def _sparse_index(name: str, column: str, given: str) -> sa.Index:
-    """An index of the few rows in which `given` is not null."""
-    where = sa.text(f"{given} IS NOT NULL")
-    return sa.Index(name, column, sqlite_where=where, postgresql_where=where)
-
-
 # One row, which every change to the examples updates first. That puts writers in one order.
 clock = sa.Table("clock", metadata, _required("revision", sa.BigInteger))
 
@@ -81,8 +75,8 @@ log = sa.Table(
     _required("moderator"),
     sa.Column("due", sa.Double),  # When the decision is to be carried out, until it has been.
     sa.Index("log_by_list", "list", "id"),
-    _sparse_index("log_waiting", "list", "place"),
-    _sparse_index("log_due", "due", "due"),
+    sa.Index("log_waiting", "list"),  # The migration limits it to rows that have a `place`.
+    sa.Index("log_due", "due"),  # And this one to rows that have a `due`.
 )
 
 log_posts = sa.Table(

@@ -65,9 +65,8 @@ class StackModel:
         def learn(lessons: _Lessons) -> None:
             model._learn(lessons, recent=len(model._ids) + len(lessons.ids) > size - 4 * RECENT)
 
-        # Reading, hashing and learning each have a thread, since kernels run without the GIL.
-        hashed = in_pool(ThreadPoolExecutor(1), _Lessons.of, filter(None, batches), 1)
-        list(in_pool(ThreadPoolExecutor(1), learn, hashed, 1))
+        # Kernels run without the GIL, so one batch is learnt while the next is read and hashed.
+        list(in_pool(ThreadPoolExecutor(1), learn, map(_Lessons.of, filter(None, batches)), 2))
         model._stack.calibrate()
         return model
 
