@@ -47,7 +47,7 @@ def in_processes(
     if processes > 1:
         pool = ProcessPoolExecutor(processes, multiprocessing.get_context("fork"), _start, (work,))
         try:
-            yield from in_pool(pool, _do, items, 2 * processes)
+            yield from in_pool(pool, _do, items, 4 * processes)
         except BrokenExecutor:
             raise DejaspamError("a worker process was killed, perhaps for want of memory") from None
 

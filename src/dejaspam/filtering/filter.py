@@ -4,11 +4,11 @@ import os
 import secrets
 import time
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from itertools import chain, islice
+from itertools import islice
 from pathlib import Path
-from typing import Self, TypeVar
+from typing import Self
 
 from dejaspam.batching import batched
 from dejaspam.errors import AddressError, DejaspamError, NotFoundError, StoreError, UnknownListError
@@ -16,13 +16,13 @@ from dejaspam.filtering.cache import Cache
 from dejaspam.filtering.fitting import Progress
 from dejaspam.filtering.models import Models
 from dejaspam.filtering.policy import Judge, readiness
+from dejaspam.filtering.reading import Keyed, Mail, in_batches, messages, read_keyed, with_keys
 from dejaspam.filtering.results import Explanation, Learnt, ListStatus, Neighbour, Verdict
 from dejaspam.filtering.settings import Recipe, Settings, read_settings
 from dejaspam.home import default_home
 from dejaspam.mail.identity import identity
-from dejaspam.mail.post import Label, Post, read_post, read_posts, sender_address
+from dejaspam.mail.post import Label, Post, read_post, sender_address
 from dejaspam.mail.sources import Message
-from dejaspam.parallel import in_processes
 from dejaspam.store import transfer
 from dejaspam.store.database import Database
 from dejaspam.store.examples import Example, Examples
@@ -32,11 +32,6 @@ from dejaspam.store.quarantine import Quarantine
 from dejaspam.store.queue import Queue
 from dejaspam.store.schema import examples
 
-Mail = bytes | Message
-
-_Keyed = tuple[bytes, Post]
-_Result = TypeVar("_Result")
-_BATCH_BYTES = 2 << 20
 _COMMIT_BYTES = 8 << 20
 _NEIGHBOURS = 20
 _WORDS = 20
@@ -93,14 +88,15 @@ class Filter:
         split_digests: bool = True,
     ) -> Learnt:
         """Teach a list, which is made if it is new. The address `SITE` teaches every list spam."""
-        return self._teach(address, label, self._read(mail, split_digests), teacher)
+        posts = read_keyed(mail, split_digests, self._processes)
+        return self._teach(address, label, posts, teacher)
 
     def learn_posts(
         self, address: str, label: Label, posts: Iterable[Post], *, teacher: str = ""
     ) -> Learnt:
-        return self._teach(address, label, _keyed(posts), teacher)
+        return self._teach(address, label, with_keys(posts), teacher)
 
-    def _teach(self, address: str, label: Label, posts: Iterable[_Keyed], teacher: str) -> Learnt:
+    def _teach(self, address: str, label: Label, posts: Iterable[Keyed], teacher: str) -> Learnt:
         address = self.address(address)
         if label not in ("ham", "spam"):
             raise DejaspamError(f"a label is ham or spam, not {label!r}")
@@ -128,7 +124,8 @@ class Filter:
         self, address: str, mail: Mail | Iterable[Mail], *, split_digests: bool = True
     ) -> int:
         """Remove these messages from a list's examples, and say how many it had."""
-        return self.forget_posts(address, (post for _, post in self._read(mail, split_digests)))
+        keyed = read_keyed(mail, split_digests, self._processes)
+        return self.forget_posts(address, (post for _, post in keyed))
 
     def forget_posts(self, address: str, posts: Iterable[Post]) -> int:
         list_id, keys = self.list_id(address), [identity(post) for post in posts]
@@ -163,7 +160,7 @@ class Filter:
         def verdicts(batch: list[Message]) -> list[Verdict]:
             return judge.verdicts([read_post(it.raw) for it in batch], [it.source for it in batch])
 
-        return self._in_batches(verdicts, mail)
+        return in_batches(verdicts, mail, self._processes)
 
     def check_posts(
         self, address: str, posts: Sequence[Post], sources: Iterable[str] = ()
@@ -174,7 +171,7 @@ class Filter:
         self, address: str, mail: Mail, *, cost: float = 1, **settings: object
     ) -> Explanation:
         """The verdict, the nearest remembered posts and the words that mattered most."""
-        (message,) = _messages(mail)
+        (message,) = messages(mail)
         judge = self.judge(address, cost, settings)
         return self.explain_post(judge, read_post(message.raw), message.source)
 
@@ -256,19 +253,6 @@ class Filter:
             raise self._unknown(address)
         return found
 
-    def _read(self, mail: Mail | Iterable[Mail], split_digests: bool) -> Iterator[_Keyed]:
-        def read(batch: list[Message]) -> list[_Keyed]:
-            posts = (read_posts(raw) if split_digests else [read_post(raw)] for _, raw in batch)
-            return list(_keyed(chain.from_iterable(posts)))
-
-        return self._in_batches(read, mail)
-
-    def _in_batches(
-        self, work: Callable[[list[Message]], list[_Result]], mail: Mail | Iterable[Mail]
-    ) -> Iterator[_Result]:
-        batches = batched(_messages(mail), _BATCH_BYTES, lambda message: len(message.raw) + 2000)
-        return chain.from_iterable(in_processes(work, batches, self._processes))
-
     def _unknown(self, address: str) -> UnknownListError:
         known = [name for name in self.examples.lists() if name != SITE]
         more = f" and {len(known) - 20:,} more" if len(known) > 20 else ""
@@ -297,17 +281,6 @@ def _open(home: Path, settings: Settings) -> Database:
     except OSError as error:
         raise StoreError(f"cannot keep state in {home}: {error.strerror}") from None
     return Database(settings.database or file)
-
-
-def _messages(mail: Mail | Iterable[Mail]) -> Iterator[Message]:
-    for item in [mail] if isinstance(mail, bytes | Message) else mail:
-        if not isinstance(item, bytes | Message):
-            raise TypeError("mail must be bytes, or messages from `read_sources`")
-        yield item if isinstance(item, Message) else Message("", item)
-
-
-def _keyed(posts: Iterable[Post]) -> Iterator[_Keyed]:
-    return ((identity(post), post) for post in posts)
 
 
 def _neighbour(example: Example, distance: float) -> Neighbour:
