@@ -68,3 +68,9 @@ def test_a_token_is_stored_hashed_and_can_be_revoked(api, cli):
     assert api.headers["Authorization"].split()[1].encode() not in cli("export").stdout
     cli("token", "remove", "bot")
     assert api.get("/api/v1/lists").status_code == 401
+
+
+def test_a_token_in_use_stops_working_as_soon_as_it_is_removed(api, taught):
+    assert api.get("/api/v1/lists").status_code == 200
+    Accounts(taught.database).remove_token("bot")
+    assert api.get("/api/v1/lists").status_code == 401

@@ -19,7 +19,7 @@ from dejaspam.mail import marking
 from dejaspam.mail.post import Label, read_post
 from dejaspam.moderation.decisions import note_decision, teach_logged
 from dejaspam.moderation.lines import LoggedPost
-from dejaspam.store.accounts import Accounts, Token
+from dejaspam.store.accounts import Token
 
 _Result = TypeVar("_Result")
 _BODY = {"message/rfc822": {"schema": {"type": "string", "format": "binary"}}}
@@ -61,8 +61,7 @@ _Bearer = Annotated[HTTPAuthorizationCredentials, Depends(HTTPBearer())]
 
 
 async def _token(service: Daemon, bearer: _Bearer) -> Token:
-    accounts = Accounts(service.site.database)
-    if token := await asyncio.to_thread(accounts.token, bearer.credentials):
+    if token := await service.token(bearer.credentials):
         return token
     raise HTTPException(401, "the token is unknown", {"WWW-Authenticate": "Bearer"})
 

@@ -11,6 +11,7 @@ from dejaspam.filtering.filter import Filter
 from dejaspam.filtering.policy import Judge
 from dejaspam.gateways.gate import Arrival, Outcome, find_judge, record, weigh
 from dejaspam.mail.post import Post
+from dejaspam.store.accounts import LEASE_SECONDS, Accounts, Token
 from dejaspam.store.log import Line
 
 _SMALL_BYTES = 48 << 10  # Such a post is scored sooner than it could be handed to a thread.
@@ -25,6 +26,7 @@ class Service:
         self._judges: dict[str, Judge] = {}  # Those known to be up to date.
         self._finding: dict[str, asyncio.Future[Judge | str]] = {}
         self._seen: object = None
+        self._leases: dict[str, tuple[Token, float]] = {}
         self._unwritten: deque[tuple[Line, Post]] = deque()
         self._writing = Lock()
         self.metrics = it = CollectorRegistry()
@@ -48,6 +50,15 @@ class Service:
             self._seen = now
             for address in self.site.models.large():
                 find_judge(self.site, address)
+
+    async def token(self, secret: str) -> Token | None:
+        now = time.monotonic()
+        token, until = self._leases.get(secret, (None, now))
+        if now < until:
+            return token
+        if token := await asyncio.to_thread(Accounts(self.site.database).token, secret):
+            self._leases[secret] = token, now + LEASE_SECONDS
+        return token
 
     async def screen(self, arrival: Arrival) -> Outcome:
         start = time.perf_counter()

@@ -1,6 +1,7 @@
 """Who may do what: the API's tokens and the moderators' accounts. Neither secret is stored."""
 
 import re
+import time
 from contextlib import suppress
 from functools import cache
 from hashlib import sha256
@@ -15,6 +16,7 @@ from dejaspam.store.database import Database
 from dejaspam.store.schema import secrets, tokens, users
 
 SHORTEST_PASSWORD = 10
+LEASE_SECONDS = 0.2  # How long a daemon may trust a token after it began to look it up.
 
 _hasher = argon2.PasswordHasher()
 _TOKENS = sa.select(tokens.c.name, tokens.c.lists).order_by(tokens.c.name)
@@ -56,7 +58,9 @@ class Accounts:
             return [Token(*row) for row in connection.execute(_TOKENS)]
 
     def remove_token(self, name: str) -> None:
+        """Once this returns, no daemon takes the token."""
         self._alter(tokens.delete(), tokens, name)
+        time.sleep(LEASE_SECONDS)
 
     def add_user(self, name: str, password: str, lists: list[str] | None, email: str = "") -> None:
         self._add(users, name, lists=lists, email=email, digested=0, **_credentials(password))
