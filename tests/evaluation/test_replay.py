@@ -79,3 +79,9 @@ def test_the_report_shows_stopped_posts_as_text(cli, home, tmp_path):
     (index := tmp_path / "index").write_text(f"\ufeffham odd\r\n\r\nspam {odd}")
     assert [it["label"] for it in json_lines(cli("replay", index, "--json"))] == ["ham", "spam"]
     assert not home.exists()
+
+
+def test_a_report_has_no_empty_figure(cli, tmp_path):
+    sources = "--ham", SAMPLE / "archive.mbox", "--spam", SAMPLE / "spam.mbox"
+    assert cli("replay", *sources, "--report", tmp_path).stderr == b""
+    assert {it.stem for it in tmp_path.glob("*.svg")} == {"learning", "calibration"}

@@ -43,10 +43,9 @@ def stopped_posts(outcomes: Sequence[Outcome]) -> Table:
 def sections(outcomes: Sequence[Outcome]) -> list[Section]:
     labels, scores = _arrays(outcomes)
     figures = _roc(labels, scores), _learning(labels, scores), _calibration(labels, scores)
+    drawn = [it for it in figures if it.curves]
     return [
-        Section(
-            "Results", summary(outcomes), [actions(outcomes), *figures, stopped_posts(outcomes)]
-        )
+        Section("Results", summary(outcomes), [actions(outcomes), *drawn, stopped_posts(outcomes)])
     ]
 
 
